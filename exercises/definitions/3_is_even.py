@@ -1,0 +1,122 @@
+"""Parity, where depth beats width."""
+
+from relu_riddles.authoring import Case, Check, Claim, Cycle, Mistake, Riddle, Training, integers
+
+
+def parity(n: int, start: int, even: int = 0) -> Claim:
+    return Claim(Case(integers(start, start + 2**n - 1), target=Cycle(even, 1 - even)))
+
+
+SMALL = [{"n": n} for n in (2, 3, 4, 7, 12)]
+
+RIDDLE = Riddle(
+    id="is_even",
+    title="Even or odd?",
+    inputs=["x"],
+    parameters={"n": 4, "start": 0},
+    statement="""
+        Build a network with one input, an integer x, whose output is the label x % 2:
+
+            0  where x is even
+            1  where x is odd
+
+        Mind the direction: the name suggests the opposite, but even gives 0.
+
+        The network is "right" when its output rounds to the label on all 2**n integers from
+        start to start + 2**n - 1. It may do anything elsewhere. With the defaults, those are the
+        integers from 0 to 15.
+    """,
+    checks=[
+        Check(
+            name="accuracy",
+            points=10,
+            rule="Right for n = 4 and start = 0.",
+            claim=parity,
+            advice="Try n = 2 on paper first: the output must go 0, 1, 0, 1.",
+        ),
+        Check(
+            name="budget",
+            points=10,
+            rule="For any n from 2 to 12 and start = 0: right, with at most 2n + 3 neurons.",
+            claim=parity,
+            budget=lambda n, start: 2 * n + 3,
+            ranges={"n": range(2, 13)},
+            examples=SMALL,
+            needs="accuracy",
+            advice="Each time n grows by 1 the range doubles, and you may add only two neurons. "
+            "Let later layers work on what earlier ones have made.",
+        ),
+        Check(
+            name="tight_budget",
+            points=10,
+            rule="For any n from 2 to 12 and start = 0: right, with at most n neurons.",
+            claim=parity,
+            budget=lambda n, start: n,
+            ranges={"n": range(2, 13)},
+            examples=SMALL,
+            needs="accuracy",
+            advice="Skip connections are free, and so is the output layer. A plain stack of "
+            "Linear and ReLU cannot get there: write your own `forward`.",
+        ),
+        Check(
+            name="generalization",
+            points=10,
+            rule="For any n from 2 to 24 and start = 0: right.",
+            claim=parity,
+            ranges={"n": range(2, 25)},
+            examples=[*SMALL, {"n": 17}, {"n": 24}],
+            advice="Build the network from `n`, with a loop.",
+        ),
+        Check(
+            name="window",
+            points=5,
+            rule="For any n from 2 to 8 and any start within ±1,000,000: right.",
+            claim=parity,
+            ranges={"n": range(2, 9), "start": range(-1_000_000, 1_000_001)},
+            examples=[
+                {"n": 2, "start": 1},
+                {"n": 2, "start": -1_000_000},
+                {"n": 3, "start": -5},
+                {"n": 3, "start": 1_000_000},
+                {"n": 8, "start": 999_999},
+            ],
+            advice="Bring the window to where your network works. Does that keep every label?",
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            name="inverted labels",
+            claim=lambda n, start: parity(n, start, even=1),
+            checks=["accuracy", "budget", "tight_budget", "generalization"],
+            advice="Your labels are inverted: you give 1 for even and 0 for odd. In spite of the "
+            "name, the label is x % 2, so even is 0 and odd is 1.",
+        ),
+        Mistake(
+            name="inverted window",
+            claim=lambda n, start: parity(n, start, even=1),
+            checks=["window"],
+            advice="In this window every label is inverted. The label is x % 2, 1 for odd, and "
+            "shifting x by an odd number swaps even and odd.",
+        ),
+    ],
+    hints=[
+        "The target is a zigzag with 2**n - 1 straight pieces. One layer of ReLUs adds one piece "
+        "for each neuron. What could a second layer do to all the pieces of the first at once?",
+        "Draw the integers from 0 to 15 on a strip of paper and fold it. Where can the crease go "
+        "so that even lands on even and odd on odd? What is left to solve then?",
+        "Halve the range again and again, until only two integers remain. A fold is a function "
+        "with a single kink, and with a skip connection one kink takes one neuron.",
+    ],
+    takeaway="Width adds pieces and depth multiplies them, so n neurons can draw 2**n pieces and "
+    "no more. That is also why no network of ReLUs knows parity on all the integers.",
+    training=Training(
+        hidden=[2, 2, 2, 2, 2],
+        steps=1500,
+        rate=0.01,
+        seeds=6,
+        spoils=False,
+        lesson="Weights with zero loss exist for this very architecture: you can set them by hand. "
+        "But a nearly right zigzag scores no better than a flat line, so the gradient does not "
+        "point to them. What a network can compute and what training finds are two questions.",
+    ),
+)

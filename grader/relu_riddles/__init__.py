@@ -1,0 +1,20 @@
+"""ReLU Riddles.
+
+Public are `check`, `explain` and `train` here, and the names in `relu_riddles.authoring`.
+Everything else may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from relu_riddles.jupyter import check, explain, train
+
+__all__ = ["check", "explain", "train"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `riddles --help` and the sandbox import none of it.
+    if name in __all__:
+        return getattr(import_module("relu_riddles.jupyter"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""What students are given, made from the riddles' definitions."""
