@@ -1,0 +1,204 @@
+"""Decide a goal on evenly spaced points of lines, without visiting the points.
+
+A run is a stretch of such points on which every neuron passed so far stays on one side of its
+kink. On a run, the partial sum of each remaining neuron is `value + step * t`. Crossing a layer
+splits runs at the kinks. Runs with the same partial sums and the same labels have the same future,
+so only one of them is kept: that is what makes a range of 2**n points cheap.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from math import ceil, floor, prod
+from operator import itemgetter
+from typing import NamedTuple
+
+from relu_riddles.affine import Affine, variable
+from relu_riddles.claim import Point
+from relu_riddles.proof.goals import Floor, Goal
+from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.work import Work
+
+_STEPS_PER_RUN = 30  # the fixed cost of handling a run, beside its partial sums
+
+Vector = Sequence[int]
+Fanout = list[tuple[int, int]]  # (row, weight); rows count from the end, as layers fall away
+Labels = list[tuple[float, ...]]  # for each x % period, the least value that each margin may take
+
+
+class Line(NamedTuple):
+    """The points `(origin + t * direction) / unit` for t in `range(length)`."""
+
+    origin: Vector
+    direction: Vector
+    length: int
+
+    def part(self, start: int, length: int, stride: int = 1) -> "Line":
+        origin = [x + start * dx for x, dx in zip(self.origin, self.direction, strict=True)]
+        return Line(origin, [dx * stride for dx in self.direction], length)
+
+
+class Run(NamedTuple):
+    line: Line
+    values: Vector
+    steps: Vector
+
+    def part(self, start: int, length: int, stride: int = 1) -> "Run":
+        values = [v + start * s for v, s in zip(self.values, self.steps, strict=True)]
+        steps = self.steps if stride == 1 else [s * stride for s in self.steps]
+        return Run(self.line.part(start, length, stride), values, steps)
+
+
+def grid_lines(goal: Goal, work: Work) -> Iterator[Line]:
+    """Lines along the last input that cover the goal's box of integers."""
+    *across, along = (range(int(span.low or 0), int(span.high or 0) + 1) for span in goal.box)
+    work.spend(_STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across))
+    for others in product(*across):
+        yield Line([*others, along.start], [0] * len(across) + [1], along.stop - along.start)
+
+
+def find_miss(
+    scaled: ScaledCircuit, goal: Goal, lines: Iterable[Line], work: Work, unit: int = 1
+) -> Point | None:
+    """A point of `lines` that lies in the goal's region and misses it, or None if none does."""
+    margins = [scaled.cleared(m.sign * scaled.circuit.head + m.rest) for m in goal.margins]
+    bounds = [
+        [_least(bound, form.scale * unit) for bound in margin.floors]
+        for margin, form in zip(goal.margins, margins, strict=True)
+    ]
+    labels: Labels = list(zip(*bounds, strict=True))
+
+    rows = [unit_.terms for unit_ in scaled.units.values()] + [form.terms for form in margins]
+    fanouts: dict[int, Fanout] = {index: [] for index in scaled.scales}
+    for row, terms in enumerate(rows, -len(rows)):
+        for index, weight in terms.items():
+            fanouts[index].append((row, weight))
+
+    runs = []
+    for line in _clipped(lines, goal, unit):
+        work.spend(len(rows) * scaled.step_cost)
+        values, steps = [0] * len(rows), [0] * len(rows)
+        for index, (x, dx) in enumerate(
+            zip([unit, *line.origin], [0, *line.direction], strict=True)
+        ):
+            _add(values, steps, fanouts[index], x, dx)
+        runs.append(Run(line, values, steps))
+
+    for layer in scaled.layers:
+        neurons = [(scaled.units[i].below, scaled.units[i].above, fanouts[i]) for i in layer]
+        crossing = _STEPS_PER_RUN + sum(3 + len(fanouts[index]) for index in layer)
+        pieces = []
+        for run in _merged(runs, labels):
+            work.spend(crossing * scaled.step_cost)
+            for piece in _split(run, neurons):
+                work.spend((_STEPS_PER_RUN + len(piece.values)) * scaled.step_cost)
+                pieces.append(piece)
+        runs = pieces
+
+    for run in runs:
+        if (t := _first_miss(run, labels)) is not None:
+            return tuple(Fraction(x, unit) for x in run.line.part(t, 1).origin)
+    return None
+
+
+def _least(bound: Floor, scale: int) -> float:
+    """The least integer that clears the scaled bound."""
+    if isinstance(bound.value, float):
+        return bound.value
+    whole, rest = divmod(bound.value.numerator * scale, bound.value.denominator)
+    return whole + 1 if bound.strict or rest else whole
+
+
+def _clipped(lines: Iterable[Line], goal: Goal, unit: int) -> Iterator[Line]:
+    """The part of each line that lies in the goal's region."""
+    walls: list[Affine] = list(goal.where)
+    for index, span in enumerate(goal.box, 1):
+        if not span.whole:  # lines on integers come cut to the box
+            walls += [] if span.low is None else [variable(index) - span.low]
+            walls += [] if span.high is None else [span.high - variable(index)]
+    for line in lines:
+        first, last = 0, line.length - 1
+        origin, direction = [unit, *line.origin], [0, *line.direction]
+        for wall in walls:
+            value = sum(weight * origin[i] for i, weight in wall.terms.items())
+            step = sum(weight * direction[i] for i, weight in wall.terms.items())
+            if step > 0:
+                first = max(first, ceil(Fraction(-value, step)))
+            elif step < 0:
+                last = min(last, floor(Fraction(-value, step)))
+            elif value < 0:
+                last = -1
+        if first <= last:
+            yield line.part(first, last - first + 1)
+
+
+def _add(values: list[int], steps: list[int], fanout: Fanout, value: int, step: int) -> None:
+    if value or step:
+        for row, weight in fanout:
+            values[row] += weight * value
+            steps[row] += weight * step
+
+
+def _split(run: Run, neurons: list[tuple[int, int, Fanout]]) -> Iterator[Run]:
+    """Cross one layer. Along a run, each of its neurons changes sides at most once."""
+    length = run.line.length
+    values, steps = list(run.values[len(neurons) :]), list(run.steps[len(neurons) :])
+    switches = []
+    for (below, above, fanout), value, step in zip(neurons, run.values, run.steps, strict=False):
+        gain, other = (above, below) if (value or step) > 0 else (below, above)
+        _add(values, steps, fanout, gain * value, gain * step)
+        if value * (value + step * (length - 1)) < 0:
+            change = other - gain
+            switches.append((abs(value) // abs(step) + 1, fanout, change * value, change * step))
+    start = 0
+    for at, fanout, value, step in sorted(switches, key=itemgetter(0)):
+        if at > start:
+            yield Run(run.line, values, tuple(steps)).part(start, at - start)
+            start = at
+        _add(values, steps, fanout, value, step)
+    yield Run(run.line, values, steps).part(start, length - start)
+
+
+def _merged(runs: list[Run], labels: Labels) -> list[Run]:
+    """Drop every point that has the same partial sums and the same label as one that is kept."""
+    if len(runs) < 2:
+        return runs
+    period = len(labels)
+    tracks: dict[object, list[tuple[int, Run]]] = {}
+    for run in runs:
+        lead = next((row for row, step in enumerate(run.steps) if step), 0)
+        if run.steps[lead] < 0:
+            run = run.part(run.line.length - 1, run.line.length, stride=-1)
+        # Wind back to a start that all runs on the same track share.
+        offset = run.values[lead] // run.steps[lead] if run.steps[lead] else 0
+        base = tuple([v - offset * s for v, s in zip(run.values, run.steps, strict=True)])
+        x, dx = run.line.origin[0], run.line.direction[0]
+        pattern = tuple([labels[(x + (t - offset) * dx) % period] for t in range(period)])
+        tracks.setdefault((base, tuple(run.steps), pattern), []).append((offset, run))
+
+    kept = []
+    for track in tracks.values():
+        track.sort(key=lambda entry: (entry[0], -entry[1].line.length))
+        covered = track[0][0]
+        for offset, run in track:
+            end = offset + run.line.length
+            if end > covered:
+                kept.append(run if covered <= offset else run.part(covered - offset, end - covered))
+                covered = end
+    return kept
+
+
+def _first_miss(run: Run, labels: Labels) -> int | None:
+    """Among points with one label the margins are linear, so the two outermost decide."""
+    period, length = len(labels), run.line.length
+    for first in range(min(period, length)):
+        bounds = labels[(run.line.origin[0] + first * run.line.direction[0]) % period]
+        last = first + (length - 1 - first) // period * period
+        for value, step, least in zip(run.values, run.steps, bounds, strict=True):
+            if value + step * first < least:
+                return first
+            if value + step * last < least:
+                return (
+                    first + ((value + step * first - int(least)) // (-step * period) + 1) * period
+                )
+    return None

@@ -1,0 +1,95 @@
+"""Look for counterexamples, and for simpler ones. Floats propose; exact arithmetic decides."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+
+from relu_riddles.circuit import Floats
+from relu_riddles.claim import Case, Claim, Point
+from relu_riddles.proof import points, runs
+from relu_riddles.proof.exact import missed_target
+from relu_riddles.proof.goals import goals
+from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.work import Undecided, Work
+
+_SUSPECTS = 24
+_FLOAT_SLACK = 1e-9
+_EXHAUSTIVE_FLOAT_STEPS = 8e9
+
+
+class Search:
+    def __init__(self, scaled: ScaledCircuit, claim: Claim, steps: int) -> None:
+        self.scaled, self.claim, self.steps = scaled, claim, steps
+
+    def at_simple_points(self) -> Point | None:
+        found = []
+        for case in self.claim.cases:
+            simple = points.simple_points(case)
+            excess = self._excess(case, simple)
+            # Ties that floats cannot call must not crowd out the clear misses.
+            for least in (_FLOAT_SLACK, -_FLOAT_SLACK):
+                found.append(self._first(map(points.exactly, simple[excess > least][:_SUSPECTS])))
+        return min(filter(None, found), key=points.simplicity, default=None)
+
+    def simplified(self, witness: Point) -> Point:
+        """The simplest counterexample that is cheap to find, given that there is one."""
+        found = [self.at_simple_points(), self._first(points.roundings(witness)) or witness]
+        return min(filter(None, found), key=points.simplicity)
+
+    def everywhere(self) -> Point | None:
+        """The search behind a verdict of `tested`."""
+        return self.at_simple_points() or self._far_out() or self._sampled() or self._along_lines()
+
+    def _far_out(self) -> Point | None:
+        """A sigmoid levels off, so it cannot follow a target that keeps growing."""
+        if (squash := self.scaled.circuit.squash) is None:
+            return None
+        far = Fraction(10**6 * 2**squash.bits)
+        return self._first(product((far, -far), repeat=self.scaled.circuit.inputs))
+
+    def _sampled(self) -> Point | None:
+        circuit = self.scaled.circuit
+        cost = circuit.weight_count + 4 * len(circuit.neurons) + 4
+        for case in self.claim.cases:
+            affordable = points.point_count(case) <= max(
+                points.SAMPLES, _EXHAUSTIVE_FLOAT_STEPS / cost
+            )
+            chunks = points.every_point(case) if affordable else points.samples(case)
+            if found := self._first(self._worst(case, chunks)):
+                return found
+        return None
+
+    def _worst(self, case: Case, chunks: Iterable[Floats]) -> Iterator[Point]:
+        for chunk in chunks:
+            excess = self._excess(case, chunk)
+            suspects = np.flatnonzero(excess > -_FLOAT_SLACK)
+            worst = suspects[np.argsort(-excess[suspects], kind="stable")[:_SUSPECTS]]
+            yield from map(points.exactly, chunk[worst])
+
+    def _along_lines(self) -> Point | None:
+        circuit, work = self.scaled.circuit, Work(self.steps / 4)
+        real_cases = [case for case in self.claim.cases if not any(s.whole for s in case.box)]
+        with suppress(Undecided):
+            for line, case in product(points.long_lines(circuit.inputs), real_cases):
+                for goal in goals(case, self.claim.tolerance, circuit.squash, False):
+                    if miss := runs.find_miss(self.scaled, goal, [line], work, points.LINE_UNIT):
+                        return self._first([miss])
+        return None
+
+    def _excess(self, case: Case, chunk: Floats) -> Floats:
+        return points.excess(self.claim, case, chunk, self.scaled.circuit(chunk))
+
+    def _first(self, candidates: Iterable[Point]) -> Point | None:
+        """The first that is confirmed. A large circuit gets fewer tries, but always some."""
+        cost = (self.scaled.circuit.weight_count + 500) * self.scaled.step_cost
+        tried: set[Point] = set()
+        for point in candidates:
+            if point not in tried and missed_target(self.scaled, self.claim, point) is not None:
+                return point
+            tried.add(point)
+            if len(tried) > max(4, self.steps / 4 / cost):
+                break
+        return None
