@@ -1,0 +1,109 @@
+"""Call a builder and capture what it returns."""
+
+import copy
+import inspect
+import random
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from relu_riddles.sandbox import places
+from relu_riddles.sandbox.capture.module import capture
+from relu_riddles.sandbox.diagnosis import not_a_module
+from relu_riddles.sandbox.protocol import Built, Refusal, Request
+from relu_riddles.settings import Limits
+
+_trained = False
+
+
+def watch_torch() -> None:
+    """From now on, note where each layer is made and whether any gradient is taken."""
+
+    def note_place(layer: nn.Module, *_: object) -> None:
+        vars(layer)[places.BUILT_AT] = places.here()
+
+    def note_training(*_: object) -> None:
+        global _trained
+        _trained = True
+
+    _before(nn.Module, "__init__", note_place)
+    _before(torch.autograd, "backward", note_training)
+    _before(torch.autograd, "grad", note_training)
+
+
+def _before(owner: object, name: str, note: Callable[..., None]) -> None:
+    original = getattr(owner, name)
+
+    @wraps(original)
+    def noting(*args: Any, **kwargs: Any) -> Any:
+        note(*args)
+        return original(*args, **kwargs)
+
+    setattr(owner, name, noting)
+
+
+def seed_everything(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+    torch.default_generator.manual_seed(seed)
+
+
+def build(
+    builder: Callable[..., object],
+    request: Request,
+    defaults: Mapping[str, int],
+    inputs: int,
+    limits: Limits,
+) -> Built:
+    positional, named = _arguments_for(builder, request.arguments, defaults)
+    seed_everything(request.seed)
+    module = builder(*positional, **named)
+    if not isinstance(module, nn.Module):
+        raise not_a_module(module)
+    if request.transpose:
+        module = _transposed(module)
+    circuit, outputs = capture(module, inputs, request.points, limits)
+    parameters = module.named_parameters() if request.fingerprint else ()
+    sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
+    return Built(circuit, outputs, _trained, sums)
+
+
+def _arguments_for(
+    builder: Callable[..., object], arguments: Mapping[str, int], defaults: Mapping[str, int]
+) -> tuple[list[int], dict[str, int]]:
+    """A builder may rename its parameters, or leave out one that is at its default."""
+    parameters = inspect.signature(builder).parameters.values()
+    by_name = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    if by_name >= arguments.keys() or any(p.kind is p.VAR_KEYWORD for p in parameters):
+        return [], dict(arguments)
+    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
+        return list(arguments.values()), {}
+    slots = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
+    positional, named = [], {}
+    for index, (name, value) in enumerate(arguments.items()):
+        if name in by_name:
+            named[name] = value
+        elif index < len(slots) and slots[index].kind is slots[index].POSITIONAL_ONLY:
+            positional.append(value)
+        elif index < len(slots) and slots[index].name not in arguments:
+            named[slots[index].name] = value
+        elif value != defaults[name]:
+            raise Refusal(
+                f"Your builder has no parameter `{name}`.",
+                "Give it the parameters that the stub had, and use them.",
+                "ignored argument",
+            )
+    return positional, named
+
+
+def _transposed(module: nn.Module) -> nn.Module:
+    """A square weight that is the wrong way round raises no error. Try it the other way."""
+    module = copy.deepcopy(module)
+    for layer in module.modules():
+        if isinstance(layer, nn.Linear) and layer.in_features == layer.out_features:
+            layer.weight.data = layer.weight.data.T
+    return module

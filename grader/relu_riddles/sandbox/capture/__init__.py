@@ -1,0 +1,1 @@
+"""nn.Module -> Circuit, by following one forward pass operation by operation."""

@@ -1,0 +1,220 @@
+"""What each legal ATen operation does to symbolic values.
+
+A rule takes the tape and the operation's own arguments, with tensors as arrays of cells.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relu_riddles.sandbox.capture.tape import Cell, NotAllowed, Tape, Value, reciprocal
+
+Cells = NDArray[np.object_]
+Rule = Callable[..., Any]
+
+
+def _each(rule: Callable[..., Cell]) -> Rule:
+    """Apply a rule for single cells elementwise, with broadcasting."""
+
+    def apply(tape: Tape, *args: Any, **kwargs: Any) -> Any:
+        return np.frompyfunc(lambda *cells: rule(tape, *cells, **kwargs), len(args), 1)(*args)
+
+    return apply
+
+
+def _add(tape: Tape, a: Cell, b: Cell, alpha: Cell = 1) -> Cell:
+    return tape.total(((1, a), (alpha, b)))
+
+
+def _sub(tape: Tape, a: Cell, b: Cell, alpha: float = 1) -> Cell:
+    return tape.total(((1, a), (-alpha, b)))
+
+
+def _div(tape: Tape, a: Cell, b: Cell, rounding_mode: str | None = None) -> Cell:
+    if rounding_mode:
+        raise NotAllowed("rounds a value that depends on the input")
+    return tape.total(((reciprocal(b), a),))
+
+
+def _pow(tape: Tape, base: Cell, exponent: Cell) -> Cell:
+    if exponent != 1:
+        raise NotAllowed("is not affine")
+    return base
+
+
+def _clamp(tape: Tape, x: Cell, min: Cell | None = None, max: Cell | None = None) -> Cell:
+    raised = x if min is None else tape.extreme(x, min, 1)
+    return raised if max is None else tape.extreme(raised, max, -1)
+
+
+def _threshold(tape: Tape, x: Cell, threshold: Cell, value: Cell) -> Cell:
+    if threshold != value:
+        raise NotAllowed("jumps")
+    return tape.extreme(x, value, 1)
+
+
+def _rrelu(
+    tape: Tape, x: Cell, _: Cell, low: float = 1 / 8, high: float = 1 / 3, training: bool = False
+) -> Cell:
+    if training:
+        raise NotAllowed("is random")
+    return tape.kink(x, (low + high) / 2)
+
+
+def _matmul(tape: Tape, a: Cells, b: Cells, bias: Any = 0, beta: Cell = 1, alpha: Cell = 1) -> Any:
+    """`beta * bias + alpha * (a @ b)`, for vectors, matrices and stacks of matrices."""
+    if a.ndim == 3:
+        stack = np.broadcast_to(bias, (len(a), a.shape[1], b.shape[2]))
+        return [_matmul(tape, *layer, beta, alpha) for layer in zip(a, b, stack, strict=True)]
+    rows = np.atleast_2d(a).tolist()
+    columns = np.atleast_2d(b.T).tolist()
+    biases = np.empty(a.shape[:-1] + b.shape[1:], object)
+    biases[...] = bias if beta != 0 else 0
+    offsets = iter(biases.flat)
+    if alpha != 1:
+        rows = [[tape.total([(alpha, cell)]) for cell in row] for row in rows]
+    return [
+        tape.total([*zip(row, column, strict=True), (beta, next(offsets))])
+        for row in rows
+        for column in columns
+    ]
+
+
+def _addmm(tape: Tape, bias: Cells, a: Cells, b: Cells, **factors: Cell) -> Any:
+    return _matmul(tape, a, b, bias, **factors)
+
+
+def _groups(x: Cells, dims: int | Sequence[int] | None) -> list[list[Cell]]:
+    """The cells that a reduction over `dims` takes together."""
+    x = np.atleast_1d(x)
+    axes = [dims] if isinstance(dims, int) else list(dims or range(x.ndim))
+    moved = np.moveaxis(x, axes, range(-len(axes), 0))
+    size = math.prod(moved.shape[-len(axes) :])
+    groups: list[list[Cell]] = moved.reshape(-1, size).tolist()
+    return groups
+
+
+def _sum(tape: Tape, x: Cells, dim: Any = None, *_: object, **__: object) -> Any:
+    return [tape.total((1, cell) for cell in group) for group in _groups(x, dim)]
+
+
+def _mean(tape: Tape, x: Cells, dim: Any = None, *_: object, **__: object) -> Any:
+    groups = _groups(x, dim)
+    share = Fraction(1, len(groups[0]))
+    return [tape.total((share, cell) for cell in group) for group in groups]
+
+
+def _extreme(sign: int) -> Rule:
+    def apply(tape: Tape, x: Cells, dim: Any = None, *_: object) -> Any:
+        def extreme(group: list[Cell]) -> Cell:
+            constants_first = sorted(group, key=lambda cell: isinstance(cell, Value))
+            return reduce(lambda a, b: tape.extreme(a, b, sign), constants_first)
+
+        return list(map(extreme, _groups(x, dim)))
+
+    return apply
+
+
+def _cumsum(tape: Tape, x: Cells, dim: int, **_: object) -> Any:
+    return np.frompyfunc(lambda a, b: _add(tape, a, b), 2, 1).accumulate(x, axis=dim)
+
+
+def _batch_norm(tape: Tape, x: Cells, *args: Any) -> Any:
+    *statistics, training, _, eps = args
+    if training:
+        raise NotAllowed("mixes the rows of a batch")
+
+    def normalise(x: Cell, gain: Cell | None, shift: Cell | None, mean: Cell, var: Cell) -> Cell:
+        spread = math.sqrt(1 / reciprocal(_add(tape, var, eps)))
+        unit = _div(tape, _sub(tape, x, mean), spread)
+        return tape.total([(1 if gain is None else gain, unit), (1, shift or 0)])
+
+    channels = (s if s is None else s.reshape(-1, *[1] * (x.ndim - 2)) for s in statistics)
+    return np.frompyfunc(normalise, 5, 1)(x, *channels)
+
+
+RULES: dict[str, Rule] = {
+    "add": _each(_add),
+    "sub": _each(_sub),
+    "rsub": _each(lambda tape, a, b, alpha=1: _sub(tape, b, a, alpha)),
+    "neg": _each(lambda tape, x: tape.total(((-1, x),))),
+    "mul": _each(lambda tape, a, b: tape.total(((a, b),))),
+    "div": _each(_div),
+    "pow": _each(_pow),
+    "lerp": _each(lambda tape, a, b, share: tape.total([(_sub(tape, 1, share), a), (share, b)])),
+    "addcmul": _each(lambda tape, x, a, b, value=1: _add(tape, x, tape.total([(a, b)]), value)),
+    "addcdiv": _each(lambda tape, x, a, b, value=1: _add(tape, x, _div(tape, a, b), value)),
+    "mm": _matmul,
+    "bmm": _matmul,
+    "mv": _matmul,
+    "dot": _matmul,
+    "vdot": _matmul,
+    "addmm": _addmm,
+    "addmv": _addmm,
+    "baddbmm": _addmm,
+    "sum": _sum,
+    "nansum": _sum,
+    "mean": _mean,
+    "cumsum": _cumsum,
+    "native_batch_norm": _batch_norm,
+    "relu": _each(Tape.kink),
+    "leaky_relu": _each(lambda tape, x, slope=0.01: tape.kink(x, slope)),
+    "_prelu_kernel": _each(Tape.kink),
+    "rrelu_with_noise": _each(_rrelu),
+    "abs": _each(lambda tape, x: tape.kink(x, -1)),
+    "maximum": _each(lambda tape, a, b: tape.extreme(a, b, 1)),
+    "minimum": _each(lambda tape, a, b: tape.extreme(a, b, -1)),
+    "max": _extreme(1),
+    "min": _extreme(-1),
+    "clamp": _each(_clamp),
+    "hardtanh": _each(lambda tape, x, low=-1, high=1: _clamp(tape, x, low, high)),
+    "hardsigmoid": _each(lambda tape, x: _div(tape, _clamp(tape, _add(tape, x, 3), 0, 6), 6)),
+    "threshold": _each(_threshold),
+    "sigmoid": _each(Tape.sigmoid),
+}
+_ALIASES = {
+    "clamp_min": "maximum",
+    "clamp_max": "minimum",
+    "fmax": "maximum",
+    "fmin": "minimum",
+    "amax": "max",
+    "amin": "min",
+}
+RULES |= {alias: RULES[name] for alias, name in _ALIASES.items()}
+
+# They only copy numbers about, so running them on serial numbers shows what went where.
+MOVES = frozenset(
+    """
+    cat stack clone copy _to_copy index index_select gather take masked_select embedding flip roll
+    rot90 repeat repeat_interleave tril triu diag_embed block_diag index_put index_copy scatter
+    select_scatter slice_scatter diagonal_scatter masked_scatter masked_fill index_fill fill where
+    constant_pad_nd reflection_pad1d replication_pad1d upsample_nearest1d im2col
+    alias_copy permute_copy t_copy transpose_copy slice_copy select_copy view_copy expand_copy
+    squeeze_copy unsqueeze_copy narrow_copy diagonal_copy
+    """.split()  # noqa: SIM905
+)
+
+# Linear in their first argument. Running them on one input at a time shows their weights.
+LINEAR = frozenset(
+    """
+    convolution avg_pool2d _adaptive_avg_pool2d upsample_linear1d trace linalg_cross addr
+    index_add scatter_add
+    """.split()  # noqa: SIM905
+)
+
+# They read their argument's shape and none of its values.
+SHAPE_ONLY = frozenset(
+    """
+    zeros_like ones_like full_like empty_like rand_like randn_like zero is_same_size
+    new_zeros new_ones new_full new_empty new_empty_strided
+    """.split()  # noqa: SIM905
+)
+
+VIEWS = frozenset(["_unsafe_view", "unsafe_split", "unsafe_split_with_sizes", "lift_fresh"])
+
+LEGAL = RULES.keys() | MOVES | LINEAR

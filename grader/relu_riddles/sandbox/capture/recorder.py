@@ -1,0 +1,256 @@
+"""Follow a forward pass, and refuse whatever a network may not do to its input."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any, NoReturn
+
+import torch
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+
+from relu_riddles.sandbox import places
+from relu_riddles.sandbox.capture import operations
+from relu_riddles.sandbox.capture.shadows import Shadows
+from relu_riddles.sandbox.capture.tape import ALLOWED, Cell, NotAllowed, Tape, Value
+from relu_riddles.sandbox.protocol import Refusal
+
+_WIDEST = 64  # values in a row of one tensor, for each neuron that the limit allows
+_HUGE = 2.0**500  # times any weight, it leaves no trace of a bias
+
+_ESCAPES = {"numpy", "tolist", "__array__", "__dlpack__", "data_ptr", "untyped_storage", "storage"}
+_OPERATORS = {
+    "remainder": "%",
+    "floor_divide": "//",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "==",
+    "ne": "!=",
+    "pow": "**",
+    "mul": "*",
+    "div": "/",
+}
+_CALLS = {
+    "__bool__": "An `if` or a bool() on a value",
+    "__float__": "float() (or a function of `math`)",
+    "__int__": "int()",
+    "__array__": "A conversion to numpy",
+    "numpy": "`.numpy()`",
+    "tolist": "`.tolist()`",
+    "item": "`.item()`",
+}
+
+
+class Recorder(TorchDispatchMode):
+    """`refusal` is kept, so that catching it in `forward` changes nothing."""
+
+    def __init__(self, tape: Tape) -> None:
+        super().__init__()
+        self.tape, self.shadows = tape, Shadows()
+        self.refusal: Refusal | None = None
+        self.call = ""  # the torch function that the student's code is in
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # True would wrap the method below, and import dynamo to do it
+
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        name, in_place, view = _describe(func)
+        dependent = [t for t in _tensors([*args, *kwargs.values()]) if self.shadows.depends(t)]
+        if not dependent:
+            return func(*args, **kwargs)
+        try:
+            if not view:
+                return self._follow(func, name, in_place, args, kwargs)
+            result = func(*args, **kwargs)
+            if isinstance(result, Tensor) and result.dtype != dependent[0].dtype:
+                raise NotAllowed("reads a value's bits as another type")
+            return result
+        except NotAllowed as error:
+            self.refuse(name, str(error))
+        except Refusal as refusal:
+            self.refusal = self.refusal or refusal
+            raise
+
+    def refuse(self, name: str, why: str) -> NoReturn:
+        place = places.here() or "Your network"
+        cause = f"{place}: {self._spelling(name)} is not allowed here: it {why}."
+        self.refusal = self.refusal or Refusal(cause, ALLOWED, "illegal operation")
+        raise self.refusal
+
+    def _spelling(self, name: str) -> str:
+        if self.call in _CALLS:
+            return _CALLS[self.call]
+        if name in _OPERATORS:
+            kind = "The comparison " if name in ("lt", "le", "gt", "ge", "eq", "ne") else ""
+            return f"{kind}`{_OPERATORS[name]}` ({name})"
+        return f"`{(self.call or name).strip('_')}`"
+
+    def _follow(
+        self,
+        func: Any,
+        name: str,
+        in_place: bool,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+    ) -> Any:
+        """Run an operation for real, and on the shadows of its arguments."""
+        if name in operations.SHAPE_ONLY:
+            result = func(*args, **kwargs)
+            if in_place:
+                self.shadows.write(result, [None])
+            return result
+        if name not in operations.LEGAL:
+            with self:  # under inference_mode, composite operations arrive whole
+                if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
+                    return result
+            if name == "_local_scalar_dense" or self.call in _CALLS:
+                raise NotAllowed("takes a value that depends on the input out of torch")
+            raise NotAllowed("acts on the input, and is neither affine nor an allowed activation")
+
+        # The real operation comes first, so that torch words the errors about shapes and types.
+        before = [self._copy(args[0]), *args[1:]] if in_place else args
+        result = func(*args, **kwargs)
+        output = result if isinstance(result, Tensor) else result[0]
+        if not output.is_floating_point():
+            raise NotAllowed(f"casts a value that depends on the input to {output.dtype}")
+        self._check_width(output)
+        if name in operations.RULES:
+            options = {key: self._cells(value) for key, value in kwargs.items() if key != "out"}
+            cells = operations.RULES[name](self.tape, *map(self._cells, before), **options)
+        elif name in operations.LINEAR or _accumulates(name, args, kwargs):
+            cells = self._probed(func, name, before, kwargs)
+        else:
+            cells = self._moved(func, before, kwargs)
+        self.shadows.write(output, cells)
+        self.tape.forget_sums()
+        return result
+
+    def _cells(self, argument: Any) -> Any:
+        return self.shadows.read(argument) if isinstance(argument, Tensor) else argument
+
+    def _copy(self, tensor: Tensor) -> Tensor:
+        copy = tensor.clone()
+        self.shadows.write(copy, self.shadows.read(tensor))
+        return copy
+
+    def _check_width(self, output: Tensor) -> None:
+        limit, width = self.tape.limits.neurons, output.numel() // len(self.tape.made)
+        if width > _WIDEST * limit:
+            raise Refusal(
+                f"A layer of {width:,} values is far past the limit of {limit:,} neurons.",
+                "Look for a construction that grows more slowly.",
+                "network too large",
+            )
+
+    def _moved(self, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        pool: list[Cell | None] = [None]
+
+        def numbered(tensor: Tensor) -> Tensor:
+            if not self.shadows.depends(tensor):
+                return torch.zeros(tensor.shape, dtype=torch.float64)
+            pool.extend(self.shadows.read(tensor).flat)
+            serials = torch.arange(len(pool) - tensor.numel(), len(pool), dtype=torch.float64)
+            return serials.reshape(tensor.shape)
+
+        serials = _rerun(func, args, kwargs, numbered, fill=0)
+        return [pool[int(serial)] for serial in serials.flatten().tolist()]
+
+    def _probed(self, func: Any, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        if kwargs.get("reduce", "add") != "add":
+            raise NotAllowed("is not affine")
+        sources = [t for t in _tensors(args) if self.shadows.depends(t)]
+        if len(sources) > 1 and name in ("convolution", "linalg_cross", "addr"):
+            raise NotAllowed("multiplies two values that both depend on the input")
+
+        def run(chosen: Cell | None) -> list[float]:
+            def level(cell: Cell) -> float:
+                return _HUGE * (cell is chosen) if isinstance(cell, Value) else float(cell)
+
+            def probe(tensor: Tensor) -> Tensor:
+                levels = [level(cell) for cell in self.shadows.read(tensor).flat]
+                return torch.tensor(levels, dtype=torch.float64).reshape(tensor.shape)
+
+            return list(_rerun(func, args, kwargs, probe).flatten().tolist())
+
+        sums: list[list[tuple[Cell, Cell]]] = [[(1, bias)] for bias in run(None)]
+        cells = (cell for tensor in sources for cell in self.shadows.read(tensor).flat)
+        for value in dict.fromkeys(cell for cell in cells if isinstance(cell, Value)):
+            for pairs, response in zip(sums, run(value), strict=True):
+                if response != pairs[0][1]:
+                    pairs.append((response / _HUGE, value))
+        return [self.tape.total(pairs) for pairs in sums]
+
+
+class Guard(TorchFunctionMode):
+    """Catches the ways out of torch that reach no ATen operation."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        super().__init__()
+        self.recorder = recorder
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        name = self.recorder.call = getattr(func, "__name__", "")
+        if name in _ESCAPES and self.recorder.shadows.depends(args[0]):
+            self.recorder.refuse(name, "takes a value that depends on the input out of torch")
+        if name == "__format__":  # printing is no part of the network
+            with _disable_current_modes():
+                return func(*args)
+        if name == "__deepcopy__":
+            return args[0].clone()
+        return func(*args, **(kwargs or {}))
+
+
+@cache
+def _describe(func: Any) -> tuple[str, bool, bool]:
+    """Its name without the trailing underscore, whether it works in place, and whether it views."""
+    name = func.overloadpacket.__name__
+    in_place = name.endswith("_") and not name.endswith("__")
+    composite = func.has_kernel_for_dispatch_key(torch.DispatchKey.CompositeImplicitAutograd)
+    view = (func.is_view and not composite) or torch.Tag.inplace_view in func.tags
+    # A composite goes by its full name, which has no rule, and so is taken apart.
+    name = str(func) if composite else name.removesuffix("_")
+    return name, in_place, view or name in operations.VIEWS
+
+
+def _tensors(arguments: Sequence[Any]) -> Iterator[Tensor]:
+    for argument in arguments:
+        if isinstance(argument, Tensor):
+            yield argument
+        elif isinstance(argument, list | tuple):
+            yield from _tensors(argument)
+
+
+def _accumulates(name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    return "reduce" in kwargs or (name == "index_put" and any(args[3:]))
+
+
+def _rerun(
+    func: Any,
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
+    stand_in: Callable[[Tensor], Tensor],
+    fill: float | None = None,
+) -> Tensor:
+    """Run an operation again in float64, with stand-ins for the tensors that hold its data."""
+
+    def swapped(parameter: str, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [swapped(parameter, item) for item in value]
+        if isinstance(value, Tensor):
+            selects = parameter in ("index", "indices", "mask", "condition", "repeats")
+            return value if selects else stand_in(value)
+        return fill if parameter == "value" and fill is not None else value
+
+    names = (argument.name for argument in func._schema.arguments)
+    swapped_args = [swapped(name, value) for name, value in zip(names, args, strict=False)]
+    options = {key: swapped(key, value) for key, value in kwargs.items() if key != "dtype"}
+    result: Tensor = func(*swapped_args, **options)
+    return result

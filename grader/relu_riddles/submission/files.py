@@ -1,0 +1,189 @@
+"""Read a submission into memory, within its limits and without following a link."""
+
+import io
+import os
+import stat
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from relu_riddles.errors import InputError
+from relu_riddles.settings import Limits
+from relu_riddles.submission.archive import Damaged, members, read_member
+from relu_riddles.submission.names import (
+    MANIFEST,
+    STAMPS,
+    is_code,
+    is_litter,
+    is_zip,
+    is_zip_litter,
+    safe_name,
+)
+from relu_riddles.text import printable
+
+_NESTED_ZIPS = 3
+_ENTRIES_PER_FILE = 50  # folders and litter are not files, but walking them takes time too
+
+
+class Unreadable(InputError):
+    """None of the submission can be graded."""
+
+
+@dataclass
+class Submission:
+    """`damage` says what could not be read. Builders are looked for in `only`, if it is set."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    damage: list[str] = field(default_factory=list)
+    only: str | None = None
+
+    def digest(self) -> str:
+        hashes = sorted((name, sha256(data).hexdigest()) for name, data in self.files.items())
+        return sha256(repr((hashes, self.damage)).encode()).hexdigest()
+
+
+def read_submission(path: Path, limits: Limits) -> Submission:
+    """A folder, a zip, a Python file or a notebook."""
+    reader = Reader(limits)
+    name = printable(path.name or str(path))
+    try:
+        mode = path.lstat().st_mode
+        if stat.S_ISLNK(mode):
+            raise Unreadable(f"{name} is a symbolic link, and links are not followed.")
+        if stat.S_ISDIR(mode):
+            reader.add_folder(path)
+        elif stat.S_ISREG(mode) and (is_zip(name) or is_code(name)):
+            reader.add(name, reader.read_file(str(path)), folder="")
+        else:
+            raise Unreadable(f"{name} is not a folder, a .py file, a notebook or a zip.")
+    except OSError as error:
+        raise Unreadable(f"{printable(str(path))} cannot be read: {error.strerror}.") from error
+    return reader.submission
+
+
+class Reader:
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.submission = Submission()
+        self._room = limits.submission_mb * 10**6
+        self._entries = _ENTRIES_PER_FILE * limits.files
+        self._zip_room = 3 * self._room
+
+    def add_folder(self, root: Path) -> None:
+        found = sorted(self._walk(root))
+        has_code = any(is_code(name) for name, _ in found)
+        for name, path in found:
+            try:
+                data = self.read_file(path)
+            except OSError as error:
+                self._damaged(f"{name} cannot be read: {error.strerror}.")
+                continue
+            # The zip that `submit` left beside the work is an old copy of it.
+            if not (has_code and is_zip(name) and MANIFEST.encode() in data):
+                self.add(name, data)
+
+    def read_file(self, path: str) -> bytes:
+        flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+        with open(os.open(path, flags), "rb") as file:
+            if os.fstat(file.fileno()).st_size > (self._zip_room if is_zip(path) else self._room):
+                raise self._too_large()
+            return file.read()
+
+    def add(self, name: str, data: bytes, folder: str | None = None, depth: int = 0) -> None:
+        """A zip is unpacked into `folder`, by default one with its own name."""
+        if is_zip(name):
+            self._add_zip(name, data, f"{name}/" if folder is None else folder, depth)
+            return
+        self._room -= len(data)
+        if self._room < 0:
+            raise self._too_large()
+        self.submission.files[name] = data
+        if len(self.submission.files) > self.limits.files:
+            raise self._too_many()
+
+    def _walk(self, root: Path) -> Iterator[tuple[str, str]]:
+        pending = [("", str(root))]
+        while pending:
+            prefix, folder = pending.pop()
+            try:
+                entries = [self._counted(entry) for entry in os.scandir(folder)]
+            except OSError as error:
+                if not prefix:
+                    raise
+                self._damaged(f"{prefix} cannot be read: {error.strerror}.")
+                continue
+            if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
+                continue
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                name = prefix + printable(entry.name)
+                if is_litter(entry.name) or name in STAMPS:
+                    continue
+                if entry.is_symlink():
+                    self._damaged(f"{name} is a symbolic link, and links are not followed.")
+                elif entry.is_dir() and safe_name(name):
+                    pending.append((f"{name}/", entry.path))
+                elif entry.is_file() and safe_name(name):
+                    yield name, entry.path
+                else:
+                    self._damaged(f"{name[:100]} is not an ordinary file, and was left out.")
+
+    def _counted(self, entry: os.DirEntry[str]) -> os.DirEntry[str]:
+        self._spend_entries(1)
+        return entry
+
+    def _add_zip(self, name: str, data: bytes, folder: str, depth: int) -> None:
+        self._zip_room -= len(data)
+        if self._zip_room < 0:
+            raise self._too_large()
+        try:
+            if depth >= _NESTED_ZIPS:
+                raise Damaged("lies inside too many other zips")
+            archive, entries = members(io.BytesIO(data))
+        except Damaged as damage:
+            self._damaged(f"{name} {damage}.")
+            return
+        self._spend_entries(len(entries))
+        venvs = tuple(e.removesuffix("pyvenv.cfg") for e, _ in entries if e.endswith("/pyvenv.cfg"))
+        for entry, info in entries:
+            if not (is_zip_litter(entry) or entry.startswith(venvs)):
+                self._add_member(archive, info, f"{entry[:100]} in {name}", folder, entry, depth)
+
+    def _add_member(
+        self,
+        archive: zipfile.ZipFile,
+        info: zipfile.ZipInfo,
+        label: str,
+        folder: str,
+        entry: str,
+        depth: int,
+    ) -> None:
+        if not (safe_name(entry) and (name := safe_name(folder + entry))):
+            self._damaged(f"{label} would unpack outside its folder or has an unusable name.")
+        elif info.file_size > (self._zip_room if is_zip(name) else self._room):
+            raise self._too_large()
+        else:
+            try:
+                self.add(name, read_member(archive, info), depth=depth + 1)
+            except Damaged as damage:
+                self._damaged(f"{label} {damage}.")
+
+    def _damaged(self, message: str) -> None:
+        self.submission.damage.append(message)
+        if len(self.submission.damage) > self.limits.files:
+            raise self._too_many()
+
+    def _spend_entries(self, count: int) -> None:
+        self._entries -= count
+        if self._entries < 0:
+            raise self._too_many()
+
+    def _too_large(self) -> Unreadable:
+        limit = self.limits.submission_mb
+        return Unreadable(
+            f"The submission is too large: unpacked, it passes the limit of {limit} MB."
+        )
+
+    def _too_many(self) -> Unreadable:
+        return Unreadable(f"The submission passes the limit of {self.limits.files} files.")

@@ -1,0 +1,104 @@
+"""The top-level statements of some source, with the global names that each sets and uses."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+Kind = Literal["import", "stub", "definition", "constant", "setting", "other", "unparsed"]
+
+_SETTING = re.compile(r"sys\.path\.|[\w.]+\.(set_\w+|\w*seed)\(")
+_BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=|(?:from|import) (.*))", re.M)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`changes` are the names that it writes into, as in `name.weight = ...`.
+
+    `index` is None where the source could not be parsed, and the names are then a guess.
+    `text` is the same for statements that differ only in layout and comments.
+    """
+
+    index: int | None
+    kind: Kind
+    text: str
+    binds: frozenset[str]
+    uses: frozenset[str]
+    changes: frozenset[str] = frozenset()
+
+
+def parse(source: str) -> ast.Module | Exception:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return error
+
+
+@lru_cache(maxsize=64)  # a class hands in the same untouched stubs again and again
+def statements(source: str) -> tuple[Statement, ...]:
+    if isinstance(tree := parse(source), ast.Module):
+        try:
+            return tuple(_analysed(index, node) for index, node in enumerate(tree.body))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            pass
+    return (unparsed(source),)
+
+
+def unparsed(source: str) -> Statement:
+    bound = " ".join(" ".join(groups) for groups in _BINDING.findall(source))
+    return Statement(None, "unparsed", source, _words(bound), _words(source))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d]\w*", text))
+
+
+def _analysed(index: int, node: ast.stmt) -> Statement:
+    text = ast.unparse(node)
+    with warnings.catch_warnings(action="ignore"):
+        table = symtable.symtable(text, "", "exec")
+    symbols = [*table.get_symbols(), *_inner_globals(table)]
+    binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    uses = {s.get_name() for s in symbols if s.is_referenced()}
+    kind = _kind(node, text)
+    changes = uses.intersection(_written_into(node)) if kind == "other" else set()
+    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+        kind = "setting"  # it may bind anything, so it always runs
+    return Statement(index, kind, text, frozenset(binds), frozenset(uses), frozenset(changes))
+
+
+def _inner_globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    for child in table.get_children():
+        yield from (symbol for symbol in child.get_symbols() if symbol.is_global())
+        yield from _inner_globals(child)
+
+
+def _written_into(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            yield from (part.id for part in ast.walk(node.value) if isinstance(part, ast.Name))
+
+
+def _kind(node: ast.stmt, text: str) -> Kind:
+    match node:
+        case ast.Import() | ast.ImportFrom():
+            return "import"
+        case ast.FunctionDef(body=body) if _only_raises(body):
+            return "stub"
+        case ast.FunctionDef() | ast.ClassDef() | ast.Assign(value=ast.Lambda()):
+            return "definition"
+        case ast.Assign(targets=[ast.Name()], value=ast.Constant()):
+            return "constant"
+        case ast.Expr() if _SETTING.match(text):
+            return "setting"
+    return "other"
+
+
+def _only_raises(body: list[ast.stmt]) -> bool:
+    code = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
+    return len(code) == 1 and ast.unparse(code[0]).startswith("raise NotImplementedError")
