@@ -1,0 +1,1 @@
+"""Run the pytest checks on submissions, and make a Report of each."""

@@ -1,0 +1,150 @@
+"""What a check is given: the student's networks, and the ways to hold them to a rule."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from relu_riddles.affine import nearest_float
+from relu_riddles.claim import Claim
+from relu_riddles.grading import advice, wording
+from relu_riddles.grading.probes import probe
+from relu_riddles.grading.trial import Build, Trial, claim_for
+from relu_riddles.proof.exact import output_at
+from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.verdict import Miss
+from relu_riddles.report import Counterexample, Evidence, Finding
+from relu_riddles.riddle import Check
+
+_SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
+_COSTLY = ("time limit", "memory limit", "disk limit")
+
+
+class CheckFailed(AssertionError):
+    def __init__(
+        self,
+        finding: Finding,
+        build: Build | None = None,
+        counterexample: Counterexample | None = None,
+    ) -> None:
+        super().__init__(f"{finding.cause} {finding.advice}".strip())
+        self.finding, self.build, self.counterexample = finding, build, counterexample
+
+
+@dataclass
+class Networks:
+    """The `network` fixture: call it with the builder's arguments. It notes what it hands out."""
+
+    trial: Trial
+    rule: Check | None
+    builds: list[Build] = field(default_factory=list)
+    evidence: set[Evidence] = field(default_factory=set)
+
+    def __call__(self, **arguments: int) -> "Network":
+        __tracebackhide__ = True
+        complete = self.trial.complete(arguments)
+        build = self.trial.build(complete, self.rule)
+        if isinstance(build, Finding):
+            raise self.smallest_failure(self._refused(complete, build), complete, self.rule)
+        self.builds.append(build)
+        return Network(self, build)
+
+    def failure(self, build: Build, rule: Check) -> CheckFailed | None:
+        if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule):
+            return failed
+        allowed = rule.neurons_allowed(build.arguments)
+        if allowed is not None and build.circuit.neuron_count > allowed:
+            cause = wording.over_budget(build, allowed)
+            remark = advice.dead_neurons(build, claim_for(rule.claim, build.arguments))
+            finding = Finding(cause, f"{remark} {rule.advice}".strip(), "too many neurons")
+            return CheckFailed(finding, build)
+        return None
+
+    def refutation(self, build: Build, claim: Claim, rule: Check | None) -> CheckFailed | None:
+        verdict = self.trial.judge(build.circuit, claim)
+        self.evidence.add(verdict.evidence)
+        if (miss := verdict.miss) is None:
+            self._note_if_torch_misses(build)
+            return None
+        self._note_if_torch_hits(build, claim, miss)
+        counterexample = Counterexample(
+            build.arguments, [_plain(x) for x in miss.point], _plain(miss.expected), miss.got
+        )
+        cause = wording.missed(self.trial.riddle, claim, miss, counterexample)
+        return CheckFailed(
+            advice.advise(self.trial, build, claim, rule, cause), build, counterexample
+        )
+
+    def smallest_failure(
+        self, failure: CheckFailed, arguments: dict[str, int], rule: Check | None
+    ) -> CheckFailed:
+        """The same check, failing on the smallest network that it fails on."""
+        if rule is None or failure.finding.kind in _COSTLY:
+            return failure
+        short = {n: values for n, values in rule.ranges.items() if len(values) <= _SEARCHED_RANGE}
+        for smaller in (
+            {**arguments, name: value}
+            for name, values in short.items()
+            for value in values
+            if value < arguments[name]
+        ):
+            build = self.trial.build_for_advice(smaller, rule)
+            if isinstance(build, Finding):
+                return self._refused(smaller, build)
+            if build and (found := self.failure(build, rule)):
+                return found
+        return failure
+
+    def _refused(self, arguments: dict[str, int], finding: Finding) -> CheckFailed:
+        # Where not even the default network can be built, the arguments are beside the point.
+        if self.trial.basic is not None:
+            finding = replace(finding, cause=wording.setting(arguments) + finding.cause)
+        return CheckFailed(finding)
+
+    def _note_if_torch_misses(self, build: Build) -> None:
+        for spot, output in zip(build.probes, build.outputs, strict=False):
+            if not spot.accepts(output) and spot.accepts(Network(self, build)(*spot.point)):
+                note = wording.torch_misses(self.trial.riddle, build, spot, output)
+                self.trial.notes.setdefault("floats miss", note)
+                return
+
+    def _note_if_torch_hits(self, build: Build, claim: Claim, miss: Miss) -> None:
+        case = next(case for case in claim.cases if case.holds(miss.point))
+        spot = probe(claim, case, miss.point)
+        if "floats hit" in self.trial.notes or not (again := self.trial.rebuild(build, [spot] * 2)):
+            return
+        if (output := next(iter(again.outputs), None)) is not None and spot.accepts(output):
+            note = wording.torch_hits(self.trial.riddle, build, spot, output, miss.got)
+            self.trial.notes["floats hit"] = note
+
+
+class Network:
+    """One network of the student's, as data."""
+
+    def __init__(self, source: Networks, build: Build) -> None:
+        self._source, self._build = source, build
+
+    @property
+    def neurons(self) -> int:
+        return self._build.circuit.neuron_count
+
+    def __call__(self, *point: float) -> float:
+        """The exact output at one input, rounded to a float."""
+        if len(point) != self._build.circuit.inputs:
+            raise TypeError(f"this network has {self._build.circuit.inputs} inputs")
+        return output_at(ScaledCircuit(self._build.circuit), tuple(map(Fraction, point)))
+
+    def assert_passes(self, rule: Check) -> None:
+        """It meets the rule's claim and its budget."""
+        __tracebackhide__ = True
+        if failure := self._source.failure(self._build, rule):
+            raise self._source.smallest_failure(failure, self._build.arguments, rule)
+
+    def assert_meets(self, claim: Claim) -> None:
+        __tracebackhide__ = True
+        if failure := self._source.refutation(self._build, claim, None):
+            raise failure
+
+
+def _plain(value: Fraction) -> int | float:
+    return int(value) if value.denominator == 1 and abs(value) < 2**63 else nearest_float(value)

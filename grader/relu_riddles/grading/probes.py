@@ -1,0 +1,48 @@
+"""Points at which torch's own float result is held against a claim. It earns nothing."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from relu_riddles.affine import nearest_float
+from relu_riddles.claim import Case, Claim, Point
+from relu_riddles.proof import points
+
+_COUNT = 12
+_FLOAT32_INTEGERS = 2**24
+
+
+class Probe(NamedTuple):
+    point: list[float]
+    expected: float
+    allowed: float
+    strict: bool
+
+    def accepts(self, output: float | None) -> bool:
+        if output is None:
+            return False
+        error = abs(output - self.expected)
+        return error < self.allowed if self.strict else error <= self.allowed
+
+
+def probe(claim: Claim, case: Case, point: Point) -> Probe:
+    expected = case.expected(point)
+    return Probe(
+        [nearest_float(x) for x in point],
+        nearest_float(expected),
+        nearest_float(claim.tolerance.at(point)),
+        claim.tolerance.strict_for(expected),
+    )
+
+
+@lru_cache(maxsize=256)
+def probes(claim: Claim) -> list[Probe]:
+    """A few from the simplest to the farthest, as far as float32 holds the integers."""
+    found = []
+    share = max(2, _COUNT // len(claim.cases))
+    for case in claim.cases:
+        simple = points.simple_points(case)
+        near = simple[abs(simple).max(axis=1, initial=0) <= _FLOAT32_INTEGERS]
+        if len(simple := near if len(near) else simple):
+            chosen = (simple[(len(simple) - 1) * i // (share - 1)] for i in range(share))
+            found += [probe(claim, case, points.exactly(point)) for point in chosen]
+    return found

@@ -1,0 +1,117 @@
+"""Check a pack against itself, before anyone is graded by it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from relu_riddles.errors import InputError
+from relu_riddles.grading.entry import entry_of
+from relu_riddles.grading.rules import FIXED_SEED, Rules, self_check_confinement
+from relu_riddles.grading.scoring import grade
+from relu_riddles.handout.files import Handout
+from relu_riddles.pack import Pack
+from relu_riddles.report import Report
+from relu_riddles.settings import Settings
+from relu_riddles.submission.files import Submission
+from relu_riddles.submission.names import is_python
+
+
+class Outcome(NamedTuple):
+    subject: str
+    problems: list[str]
+
+
+class Sample(NamedTuple):
+    """An answer, and the ids of the checks that it must pass (None for all) and no others."""
+
+    name: str
+    submission: Submission
+    passes: set[str] | None
+    says: str = ""
+
+
+def verify(pack: Pack, settings: Settings) -> list[Outcome]:
+    pack.require_solutions()
+    generated = Handout(pack.riddles, Settings()).files(stubs=True, notebook=True)
+    stubs = {name: text.encode() for name, text in generated.items()}
+    samples = [
+        Sample("the stubs earn nothing", Submission(stubs), set()),
+        Sample("the solutions earn everything", solutions(pack), None),
+        *near_misses(pack),
+    ]
+    hidden = Rules(pack, settings, self_check_confinement(pack), FIXED_SEED)
+    entries = [entry_of(sample.name, sample.submission, hidden) for sample in samples]
+    reports = grade(hidden, entries)
+    outcomes = [
+        Outcome(s.name, list(_problems(s, r))) for s, r in zip(samples, reports, strict=True)
+    ]
+    (public,) = grade(replace(hidden, seed=None), entries[1:2])
+    outcomes.insert(
+        2, Outcome("the solutions pass the self-check", list(_problems(samples[1], public)))
+    )
+    return [*outcomes, Outcome("the generated files are fresh", _stale(pack, generated))]
+
+
+def require_sound(pack: Pack, settings: Settings) -> None:
+    problems = [f"{o.subject}: {p}" for o in verify(pack, settings) for p in o.problems]
+    if problems:
+        raise InputError(
+            "\n  ".join([f"The pack in {pack.root} fails `riddles verify`:", *problems])
+        )
+
+
+def solutions(pack: Pack) -> Submission:
+    """The files at the top of solutions/, without the hidden tests."""
+    files = {}
+    for path in sorted(pack.solutions.iterdir()):
+        if path.is_file() and not path.name.startswith(("test_", "conftest", "pytest.", ".")):
+            files[path.name] = path.read_bytes()
+    return Submission(files)
+
+
+def near_misses(pack: Pack) -> Iterator[Sample]:
+    for path in sorted(pack.solutions.glob("near_misses/*/*")):
+        if is_python(path.name):
+            riddle = pack.riddle(path.parent.name)
+            passes = {
+                f"{riddle.id}.{name}" for name in _header(path, "passes", required=True).split()
+            }
+            yield Sample(
+                f"near miss {riddle.id}/{path.name}",
+                Submission({riddle.filename: path.read_bytes()}),
+                passes,
+                _header(path, "says"),
+            )
+
+
+def _header(path: Path, key: str, required: bool = False) -> str:
+    found = re.search(rf"^# {key}:(.*)$", path.read_text("utf-8-sig", "replace"), re.MULTILINE)
+    if required and not found:
+        raise InputError(f"{path} needs a line `# {key}: ...` that lists the checks it passes.")
+    return found[1].strip() if found else ""
+
+
+def _problems(sample: Sample, report: Report) -> Iterator[str]:
+    for check in report.checks:
+        wanted = sample.passes is None or check.id in sample.passes
+        if check.status == "error" or (wanted and check.status != "passed"):
+            yield f"{check.id} is {check.status.replace('_', ' ')}. {check.finding.cause}"
+        elif check.status == "passed" and not wanted:
+            yield f"{check.id} passes, and should not."
+    for unknown in sorted((sample.passes or set()) - {check.id for check in report.checks}):
+        yield f"there is no check {unknown}."
+    said = "\n".join([*(check.message for check in report.checks), *report.notes])
+    if sample.says.lower() not in said.lower():
+        yield f"no message says {sample.says!r}."
+
+
+def _stale(pack: Pack, generated: Mapping[str, str]) -> list[str]:
+    """A pack need not keep copies of the generated files, but those that it keeps must be true."""
+    return [
+        f"{path} is out of date: run `riddles verify --write`."
+        for name, text in generated.items()
+        if (path := pack.root / "exercises" / name).exists()
+        and path.read_text("utf-8-sig", "replace") != text
+    ]

@@ -1,0 +1,25 @@
+"""Hidden checks for less_than. `rule` is the check as the riddle's definition states it."""
+
+import pytest
+
+
+@pytest.mark.check("less_than.accuracy", points=10)
+def test_accuracy(network, rule):
+    network(threshold=10).assert_passes(rule)
+
+
+@pytest.mark.check("less_than.budget", points=5)
+def test_budget(network, rule):
+    network(threshold=10).assert_passes(rule)
+
+
+@pytest.mark.check("less_than.generalization", points=5)
+def test_generalization(network, rule, draw):
+    public = [example["threshold"] for example in rule.examples]
+    for threshold in [*public, *draw(range(-999, 1000), count=4)]:
+        network(threshold=threshold).assert_passes(rule)
+
+
+@pytest.mark.check("less_than.sharpness", points=5)
+def test_sharpness(network, rule):
+    network(threshold=10).assert_passes(rule)
