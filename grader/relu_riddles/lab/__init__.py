@@ -1,0 +1,1 @@
+"""Read networks back as formulas, and let gradient descent try the riddles."""

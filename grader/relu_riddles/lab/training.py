@@ -1,0 +1,131 @@
+"""Seeded gradient descent on a riddle, judged by the same rules as a student's answer."""
+
+from collections.abc import Callable
+from math import isinf
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from relu_riddles.circuit import Circuit, Floats
+from relu_riddles.claim import Claim
+from relu_riddles.errors import InputError
+from relu_riddles.grading.own_work import live_entry, live_rules
+from relu_riddles.grading.scoring import grade
+from relu_riddles.lab.experiment import Experiment, Run, Snapshot
+from relu_riddles.lab.formula import read_back
+from relu_riddles.lab.model import Perceptron
+from relu_riddles.pack import Pack
+from relu_riddles.proof import points
+from relu_riddles.riddle import Riddle, Training
+from relu_riddles.settings import Settings
+from relu_riddles.text import counted
+
+_SNAPSHOTS = 80
+_SIZES = (100, 10_000, 1_000_000)
+
+
+def run_experiment(
+    pack: Pack, riddle: Riddle, seeds: int | None, progress: Callable[[float], object]
+) -> Experiment:
+    """`progress` is told the share of the work that is done."""
+    if (plan := riddle.training) is None:
+        raise InputError(f"The riddle {riddle.id} has no training experiment.")
+    count = seeds or plan.seeds
+    inputs, targets = _data(riddle.basic_claim, plan.samples)
+    # A trained network is one network, so only rules about the default arguments apply to it.
+    fixed = tuple(riddle.check_id(check) for check in riddle.checks if not check.ranges)
+    rules = live_rules(pack, Settings(), fixed or (riddle.id,))
+
+    def run(seed: int) -> Run:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            model = Perceptron(len(riddle.inputs), plan.hidden, plan.skips, plan.sigmoid).float()
+        history = _descend(model, plan, inputs, targets, lambda s: progress((seed + s) / count))
+        (report,) = grade(rules, [live_entry(f"seed {seed}", lambda **_: model, riddle)])
+        if (exhibit := report.work[riddle.id].basic) is None:
+            return Run(seed, history, None, report, {})
+        circuit = exhibit.circuit
+        return Run(seed, history, read_back(circuit, riddle), report, _reach(circuit, riddle))
+
+    mean = targets.mean().expand_as(targets)
+    flat = _loss(mean.logit() if plan.sigmoid else mean, targets, plan)
+    runs = [run(seed) for seed in range(count)]
+    return Experiment(riddle, _setup(plan, len(inputs)), plan.lesson, float(flat), runs)
+
+
+def _data(claim: Claim, samples: int | None) -> tuple[Tensor, Tensor]:
+    domain = np.unique(points.spread(claim), axis=0)
+    rows = []
+    for point in np.random.default_rng(0).permutation(domain)[:samples]:
+        exact = points.exactly(point)
+        case = next(case for case in claim.cases if case.holds(exact))
+        rows.append([*point, float(case.expected(exact))])
+    table = torch.tensor(rows, dtype=torch.float32)
+    return table[:, :-1], table[:, -1]
+
+
+def _loss(head: Tensor, targets: Tensor, plan: Training) -> Tensor:
+    loss = functional.binary_cross_entropy_with_logits if plan.sigmoid else functional.mse_loss
+    return loss(head, targets)
+
+
+def _descend(
+    model: Perceptron,
+    plan: Training,
+    inputs: Tensor,
+    targets: Tensor,
+    progress: Callable[[float], object],
+) -> list[Snapshot]:
+    optimizer = torch.optim.Adam(model.parameters(), lr=plan.rate, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, plan.steps)
+    history = []
+    for step in range(plan.steps + 1):
+        with torch.enable_grad():
+            loss = _loss(model.head(inputs), targets, plan)
+        if step % max(1, plan.steps // _SNAPSHOTS) == 0 or step == plan.steps:
+            history.append(_snapshot(model, step, float(loss.detach())))
+            progress(step / plan.steps)
+        if step < plan.steps:
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            if not plan.sigmoid:  # a sigmoid has no best weights to settle on
+                schedule.step()
+    return history
+
+
+def _snapshot(model: Perceptron, step: int, loss: float) -> Snapshot:
+    if not model.sigmoid or model.hidden or model.output.in_features > 1:
+        return Snapshot(step, loss)
+    weight, bias = model.output.weight.item(), model.output.bias.item()
+    return Snapshot(step, loss, abs(weight), -bias / weight if weight else None)
+
+
+def _reach(circuit: Circuit, riddle: Riddle) -> dict[int, float]:
+    """Only for a riddle that has a rule for the whole space."""
+    for claim in (check.claim(**riddle.parameters) for check in riddle.checks):
+        spans = (span for case in claim.cases for span in case.box)
+        if all(isinf(end) for span in spans for end in points.ends(span)):
+            cube = np.random.default_rng(0).uniform(-1, 1, (10_000, circuit.inputs))
+            return {size: _worst_error(circuit, claim, cube * size) for size in _SIZES}
+    return {}
+
+
+def _worst_error(circuit: Circuit, claim: Claim, inputs: Floats) -> float:
+    parts = ((case, points.inside(case, inputs)) for case in claim.cases)
+    return max(float(abs(circuit(x) - points.targets(case, x)).max(initial=0)) for case, x in parts)
+
+
+def _setup(plan: Training, examples: int) -> str:
+    parts = []
+    if plan.hidden:
+        layers = f" in {len(plan.hidden)} layers" if len(plan.hidden) > 1 else ""
+        parts.append(counted(sum(plan.hidden), "ReLU") + layers)
+    parts += ["1 sigmoid"] * plan.sigmoid + ["skip connections"] * plan.skips
+    loss = "cross-entropy" if plan.sigmoid else "mean squared error"
+    return (
+        f"{' and '.join(parts) or 'A linear map'}, trained from random weights on "
+        f"{counted(examples, 'example')}: {plan.steps:,} steps of Adam on the {loss}."
+    )

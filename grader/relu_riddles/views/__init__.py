@@ -1,0 +1,1 @@
+"""Terminal output, pages and pictures. They show results, and decide none."""

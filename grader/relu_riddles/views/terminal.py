@@ -1,0 +1,104 @@
+"""A report as a table in the terminal."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from relu_riddles.report import Report
+from relu_riddles.riddle import Riddle
+from relu_riddles.text import number, printable
+from relu_riddles.views.rows import Row, rows, takeaway
+
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "blocked": "yellow",
+    "not attempted": "dim",
+    "error": "bold magenta",
+}
+
+
+def console(stderr: bool = False) -> Console:
+    """It takes all text literally."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def progress_bar() -> Progress:
+    return Progress(
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=console(stderr=True),
+        refresh_per_second=4,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+
+
+def table(*headers: str, right: Collection[str] = ()) -> Table:
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        result.add_column(header, justify="right" if header in right else "left", overflow="fold")
+    return result
+
+
+def print_table(title: str, headers: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
+    result = table(*headers)
+    for line in lines:
+        result.add_row(*(Text(printable(str(cell))) for cell in line))
+    if result.row_count:
+        console().print(Text(f"\n{title}", "bold"), result)
+
+
+def print_report(report: Report, riddles: Sequence[Riddle], quiet: Collection[str] = ()) -> None:
+    """Riddles in `quiet` get their score line only."""
+    out = console()
+    for riddle in riddles:
+        if not (checks := report.by_riddle().get(riddle.id)):
+            continue
+        score, most = sum(c.score for c in checks), sum(c.max_score for c in checks)
+        work = report.work.get(riddle.id)
+        source = f"  ({work.file})" if work and work.file else ""
+        out.print(Text.assemble((f"{riddle.id}  {number(score)}/{number(most)}", "bold"), source))
+        if riddle.id not in quiet:
+            _print_rows(out, rows(checks))
+            if work and work.printed:
+                out.print(Text("  Your code printed:", "dim"))
+                out.print(Text(work.printed.rstrip(), "dim"), soft_wrap=True)
+            if lesson := takeaway(riddle, checks):
+                _print_indented(out, Text(f"Solved. {lesson}", "green"), 2)
+        out.print()
+    for note in report.notes:
+        out.print(Text.assemble(("Note: ", "yellow"), note))
+    how = "confined" if report.confined else "not confined"
+    total = f"{report.submission}: {number(report.score)}/{number(report.max_score)}"
+    out.print(Text.assemble((total, "bold"), (f"  (the code ran {how})", "dim")))
+
+
+def _print_rows(out: Console, lines: list[Row]) -> None:
+    """Messages go under their row, where they have the terminal's whole width."""
+    width = max(14, *(len(row.name) for row in lines))
+    for row in lines:
+        facts = ", ".join(filter(None, [row.evidence, row.neurons]))
+        out.print(
+            Text.assemble(
+                f"  {row.name:<{width}}  ",
+                (f"{row.status:<13}", STYLES[row.status]),
+                f"  {row.points:>7}  {facts}".rstrip(),
+            )
+        )
+        if row.cause:
+            _print_indented(out, Text(row.cause), 6)
+        if row.advice:
+            _print_indented(out, Text(row.advice, "cyan"), 6)
+
+
+def _print_indented(out: Console, text: Text, indent: int) -> None:
+    for line in text.wrap(out, max(20, min(out.width, 110) - indent)):
+        line.rstrip()
+        out.print(Text(" " * indent) + line)
