@@ -23,7 +23,7 @@ class Affine(Struct, frozen=True, array_like=True):
         return Fraction(self.terms.get(index, 0), self.scale)
 
     def at(self, point: Sequence[Number]) -> Fraction:
-        variables = [1, *map(Fraction, point)]
+        variables = [Fraction(x) for x in (1, *point)]
         return Fraction(sum(weight * variables[i] for i, weight in self.terms.items()), self.scale)
 
     @property

@@ -34,8 +34,8 @@ def dead_neurons(build: Build, claim: Claim) -> str:
     indices = range(circuit.first_neuron, circuit.first_neuron + len(circuit.neurons))
     if unused := [index for index in indices if index not in circuit.connected]:
         return f"{_listed(circuit, unused)} dead, with no path to the output, and still counted."
-    active = circuit.trace(points.spread(claim)).any(axis=1)
-    if silent := [index for index in indices if not active[index]]:
+    values = circuit.trace(points.spread(claim))
+    if silent := [index for index in indices if not values[index].any()]:
         return f"{_listed(circuit, silent)} dead, giving 0 on every input tried, and still counted."
     return ""
 

@@ -1,11 +1,12 @@
 """A submission that is ready to be graded: its answer to each riddle."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from relu_riddles.grading.rules import Rules
 from relu_riddles.report import Finding
+from relu_riddles.settings import Limits
 from relu_riddles.submission.answers import Answer, Contents, NoAnswer, unread
 from relu_riddles.submission.files import Submission, Unreadable, read_submission
 from relu_riddles.text import printable
@@ -29,10 +30,12 @@ def name_of(path: Path) -> str:
     return printable(path.absolute().name or str(path))
 
 
-def read_entry(path: Path, rules: Rules) -> Entry:
+def read_entry(
+    path: Path, rules: Rules, read: Callable[[Path, Limits], Submission] = read_submission
+) -> Entry:
     """Never fails: whatever goes wrong is said in the entry."""
     try:
-        return entry_of(name_of(path), read_submission(path, rules.settings.limits), rules)
+        return entry_of(name_of(path), read(path, rules.settings.limits), rules)
     except Unreadable as error:
         return without_answers(name_of(path), unread(str(error), advice=""), rules)
     except Exception as error:

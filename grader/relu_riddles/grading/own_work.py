@@ -9,7 +9,7 @@ from pathlib import Path
 import cloudpickle
 
 from relu_riddles.errors import InputError
-from relu_riddles.grading.entry import Entry
+from relu_riddles.grading.entry import Entry, read_entry
 from relu_riddles.grading.rules import Rules, self_check_confinement
 from relu_riddles.pack import Pack
 from relu_riddles.program import LiveFunction
@@ -26,8 +26,8 @@ def handout_settings(path: Path, pack: Pack) -> Settings:
     settings = read_settings(path if path.is_dir() else path.parent)
     if missing := set(settings.riddles) - {riddle.id for riddle in pack.riddles}:
         raise InputError(
-            f"{SETTINGS_FILE} says that this hand-out has the riddle {min(missing)!r}, which is not "
-            "installed. Install your course's own wheel, or name its pack with --pack."
+            f"{SETTINGS_FILE} says that this hand-out has the riddle {min(missing)!r}, which is "
+            "not installed. Install your course's own wheel, or name its pack with --pack."
         )
     return settings
 
@@ -37,9 +37,12 @@ def self_check_rules(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> Rule
     return Rules(pack, settings, self_check_confinement(pack), only=only, keep_networks=True)
 
 
-def read_own_work(path: Path, limits: Limits) -> Submission:
+def own_entry(path: Path, rules: Rules) -> Entry:
+    return read_entry(path.resolve(), rules, _read_with_neighbours)
+
+
+def _read_with_neighbours(path: Path, limits: Limits) -> Submission:
     """A single file may use its neighbours, as it would when run where it lies."""
-    path = path.resolve()
     if path.is_file() and is_code(path.name):
         with suppress(Unreadable):
             if path.name in (files := read_submission(path.parent, limits).files):

@@ -74,8 +74,8 @@ class Suite:
         if call.excinfo:
             error = call.excinfo.value
             self._errors.append(error if call.when == "call" else GraderFault(repr(error)))
-        outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+        result: Any = ("failed" if call.excinfo else "passed", None, call.when)
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, *result)
 
     def list_checks(self) -> None:
         if self._errors:

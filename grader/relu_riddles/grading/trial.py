@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from relu_riddles.circuit import Circuit
 from relu_riddles.claim import Claim
@@ -46,8 +46,8 @@ class Trial:
         self, riddle: Riddle, answer: Answer, files: Mapping[str, bytes], rules: Rules
     ) -> None:
         self.riddle, self.limits = riddle, rules.settings.limits
-        self._new_session = lambda: Session(
-            riddle, answer.program, files, self.limits, rules.confinement
+        self._new_session = partial(
+            Session, riddle, answer.program, files, self.limits, rules.confinement
         )
         self.session = self._new_session()
         self.notes: dict[str, str] = {}  # by topic, so that each is said once
@@ -72,7 +72,7 @@ class Trial:
             return known
         chosen = self._probes(arguments, rule)
         outcome = self.session.build_for_advice(self._request(arguments, chosen))
-        return outcome and _as_build(arguments, chosen, outcome)
+        return None if outcome is None else _as_build(arguments, chosen, outcome)
 
     def rebuild(self, build: Build, chosen: list[Probe], transpose: bool = False) -> Built | None:
         request = self._request(build.arguments, chosen, transpose=transpose)

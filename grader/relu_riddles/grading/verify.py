@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 
 def verify(pack: Pack, settings: Settings) -> list[Outcome]:
     pack.require_solutions()
-    generated = Handout(pack.riddles, Settings()).files(stubs=True, notebook=True)
+    generated = _generated(pack)
     stubs = {name: text.encode() for name, text in generated.items()}
     samples = [
         Sample("the stubs earn nothing", Submission(stubs), set()),
@@ -60,6 +60,15 @@ def require_sound(pack: Pack, settings: Settings) -> None:
         raise InputError(
             "\n  ".join([f"The pack in {pack.root} fails `riddles verify`:", *problems])
         )
+
+
+def write_generated(pack: Pack) -> None:
+    for name, text in _generated(pack).items():
+        (pack.root / "exercises" / name).write_bytes(text.encode())
+
+
+def _generated(pack: Pack) -> dict[str, str]:
+    return Handout(pack.riddles, Settings()).files(stubs=True, notebook=True)
 
 
 def solutions(pack: Pack) -> Submission:

@@ -6,13 +6,12 @@ from pathlib import Path, PurePosixPath
 
 import watchfiles
 
-from relu_riddles.grading.entry import Entry, entry_of, name_of, without_answers
-from relu_riddles.grading.own_work import read_own_work
+from relu_riddles.grading.entry import Entry
+from relu_riddles.grading.own_work import own_entry
 from relu_riddles.grading.rules import Rules
 from relu_riddles.grading.scoring import grade
 from relu_riddles.report import Report
-from relu_riddles.submission.answers import Answer, unread
-from relu_riddles.submission.files import Unreadable
+from relu_riddles.submission.answers import Answer
 
 
 def watch(path: Path, rules: Rules) -> Iterator[tuple[Report, list[str]]]:
@@ -32,10 +31,7 @@ def watch(path: Path, rules: Rules) -> Iterator[tuple[Report, list[str]]]:
     for changes in events:
         if seen and not changes:
             continue
-        try:
-            entry = entry_of(name_of(path), read_own_work(path, rules.settings.limits), rules)
-        except Unreadable as error:
-            entry = without_answers(name_of(path), unread(str(error), advice=""), rules)
+        entry = own_entry(path, rules)
         now = {riddle: _inputs(entry, riddle) for riddle in riddles}
         changed = [riddle for riddle in riddles if now[riddle] != seen.get(riddle)]
         seen = now

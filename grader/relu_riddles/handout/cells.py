@@ -4,6 +4,8 @@ from typing import Any
 
 Cell = dict[str, Any]
 
+STATEMENT_SUFFIX = "-statement"
+
 
 def answer_id(riddle_id: str) -> str:
     return f"{riddle_id}_answer"
@@ -12,6 +14,10 @@ def answer_id(riddle_id: str) -> str:
 def grade_id(check_id: str) -> str:
     """The formgrader uses it in CSS selectors, where a dot has a meaning."""
     return check_id.replace(".", "-")
+
+
+def check_id(cell_name: str) -> str:
+    return cell_name.replace("-", ".", 1)
 
 
 def notebook(cells: list[Cell]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from relu_riddles.settings import Settings
 from relu_riddles.text import counted
 
 STATEMENT = "RIDDLES.md"
+STUB_LINE = "raise NotImplementedError  # replace this line with your network"
 _IMPORTS = "import torch\nfrom torch import nn"
 
 _IN_FILES = """\
@@ -129,7 +130,7 @@ class Handout:
         yield cells.markdown("primer", self._primer(_IN_NOTEBOOK + either))
         yield cells.code("imports", f"{_IMPORTS}\n\nfrom relu_riddles import check, explain, train")
         for riddle in self.riddles:
-            yield cells.markdown(f"{riddle.id}-statement", self._statement(riddle))
+            yield cells.markdown(riddle.id + cells.STATEMENT_SUFFIX, self._statement(riddle))
             yield cells.answer(riddle.id, _builder(riddle))
             yield cells.code(f"{riddle.id}-check", f"{riddle.id}_result = check({riddle.builder})")
             for name, points, _ in self._checks(riddle) if grade_cells else ():
@@ -148,7 +149,7 @@ def _builder(riddle: Riddle) -> str:
     return (
         f"def {_signature(riddle)} -> nn.Module:\n"
         f'    """Return a network that maps a float tensor {shape} to (batch, 1) or (batch,)."""\n'
-        "    raise NotImplementedError  # replace this line with your network"
+        f"    {STUB_LINE}"
     )
 
 

@@ -105,9 +105,9 @@ def _draw(span: Span, generator: np.random.Generator) -> Floats:
     if not isinf(high - low):
         return generator.uniform(low, high, _CHUNK)
     # Most mistakes are near the origin, but every order of magnitude gets its share.
-    sizes = 10 ** generator.triangular(-4, 1, 16, _CHUNK)
+    sizes: Floats = 10 ** generator.triangular(-4, 1, 16, _CHUNK)
     if isinf(low) and isinf(high):
-        return sizes * generator.choice([-1.0, 1.0], _CHUNK)
+        return np.where(generator.random(_CHUNK) < 0.5, -sizes, sizes)
     return high - sizes if isinf(low) else low + sizes
 
 
@@ -136,7 +136,7 @@ def targets(case: Case, points: Floats) -> Floats:
     if isinstance(case.target, Affine):
         return _values(case.target, points)
     labels = np.array(case.target.labels, dtype=float)
-    return labels[np.mod(points[:, 0], len(labels)).astype(int)]
+    return np.asarray(labels[np.mod(points[:, 0], len(labels)).astype(int)])
 
 
 def excess(claim: Claim, case: Case, points: Floats, outputs: Floats) -> Floats:

@@ -14,7 +14,7 @@ class _NoKeyboard(io.TextIOBase):
     def read(self, *_: object) -> NoReturn:
         raise AskedForInput
 
-    readline = read  # type: ignore[assignment]
+    readline = read
 
 
 class Output(io.BufferedIOBase):

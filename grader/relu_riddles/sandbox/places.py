@@ -30,7 +30,7 @@ def of_error(error: BaseException) -> str:
 
 
 def _innermost(frames: Iterable[tuple[FrameType, int]]) -> str:
-    """A stock layer in a `Sequential` runs under no line of the student's: use where it was made."""
+    """A layer in a `Sequential` runs under no line of the student's: use where it was made."""
     layers = []
     for frame, line in frames:
         if name := label(frame.f_code.co_filename):

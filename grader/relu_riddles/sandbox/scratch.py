@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
+
+from relu_riddles.disk import write_files
 
 SPARE_ENTRIES = 2000
 SPARE_BYTES = 256 * 2**20
@@ -15,12 +16,7 @@ SPARE_BYTES = 256 * 2**20
 
 def create(parent: Path, files: Mapping[str, bytes]) -> Path:
     scratch = Path(tempfile.mkdtemp(dir=parent))
-    for name, content in files.items():
-        # A zip can hold both `a` and `a/b`. Whoever needs the loser is told that it is missing.
-        with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-            path = scratch / "work" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+    write_files(scratch / "work", files)
     return scratch
 
 

@@ -88,7 +88,7 @@ def _kind(node: ast.stmt, text: str) -> Kind:
     match node:
         case ast.Import() | ast.ImportFrom():
             return "import"
-        case ast.FunctionDef(body=body) if _only_raises(body):
+        case ast.FunctionDef(body=body) if _is_placeholder(body):
             return "stub"
         case ast.FunctionDef() | ast.ClassDef() | ast.Assign(value=ast.Lambda()):
             return "definition"
@@ -99,6 +99,8 @@ def _kind(node: ast.stmt, text: str) -> Kind:
     return "other"
 
 
-def _only_raises(body: list[ast.stmt]) -> bool:
+def _is_placeholder(body: list[ast.stmt]) -> bool:
     code = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
-    return len(code) == 1 and ast.unparse(code[0]).startswith("raise NotImplementedError")
+    # A course may have nbgrader put `pass` or `...` under the stub's docstring.
+    idle = len(code) < len(body) and all(isinstance(s, ast.Pass) for s in code)
+    return idle or (len(code) == 1 and ast.unparse(code[0]).startswith("raise NotImplementedError"))

@@ -1,6 +1,8 @@
 """A report as a table in the terminal."""
 
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
@@ -13,7 +15,8 @@ from relu_riddles.riddle import Riddle
 from relu_riddles.text import number, printable
 from relu_riddles.views.rows import Row, rows, takeaway
 
-STYLES = {
+_REDRAW_SECONDS = 0.2
+_STYLES = {
     "passed": "green",
     "failed": "red",
     "blocked": "yellow",
@@ -27,28 +30,40 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def progress_bar() -> Progress:
-    return Progress(
-        TextColumn("{task.description}"),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float, float], None]]:
+    """A bar on standard error. It is moved by a call with the work done and the work in all."""
+    columns = (TextColumn(label), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    # No thread draws it, as workers may be forked meanwhile.
+    bar = Progress(
+        *columns,
         console=console(stderr=True),
-        refresh_per_second=4,
+        auto_refresh=False,
         redirect_stdout=False,
         redirect_stderr=False,
     )
+    task, drawn = bar.add_task(label), 0.0
 
+    def advance(done: float, total: float) -> None:
+        nonlocal drawn
+        if total:
+            bar.start()
+            bar.update(task, completed=done, total=total)
+            if time.monotonic() > drawn + _REDRAW_SECONDS:
+                drawn = time.monotonic()
+                bar.refresh()
 
-def table(*headers: str, right: Collection[str] = ()) -> Table:
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for header in headers:
-        result.add_column(header, justify="right" if header in right else "left", overflow="fold")
-    return result
+    try:
+        yield advance
+    finally:
+        if drawn:
+            bar.stop()
 
 
 def print_table(title: str, headers: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
-    result = table(*headers)
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        result.add_column(header, overflow="fold")
     for line in lines:
         result.add_row(*(Text(printable(str(cell))) for cell in line))
     if result.row_count:
@@ -80,6 +95,16 @@ def print_report(report: Report, riddles: Sequence[Riddle], quiet: Collection[st
     out.print(Text.assemble((total, "bold"), (f"  (the code ran {how})", "dim")))
 
 
+def print_receipt(hashes: Mapping[str, str], report: Report, when: str) -> None:
+    out = console()
+    out.print(Text("\nReceipt", "bold"))
+    out.print(f"  time        {when}")
+    out.print(f"  self-check  {number(report.score)}/{number(report.max_score)}")
+    out.print("  files, with their SHA-256:")
+    for name, digest in hashes.items():
+        out.print(f"  {digest}  {name}", soft_wrap=True)
+
+
 def _print_rows(out: Console, lines: list[Row]) -> None:
     """Messages go under their row, where they have the terminal's whole width."""
     width = max(14, *(len(row.name) for row in lines))
@@ -88,7 +113,7 @@ def _print_rows(out: Console, lines: list[Row]) -> None:
         out.print(
             Text.assemble(
                 f"  {row.name:<{width}}  ",
-                (f"{row.status:<13}", STYLES[row.status]),
+                (f"{row.status:<13}", _STYLES[row.status]),
                 f"  {row.points:>7}  {facts}".rstrip(),
             )
         )

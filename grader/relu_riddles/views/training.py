@@ -16,9 +16,8 @@ def train_with_progress(pack: Pack, riddle: Riddle, seeds: int | None) -> Experi
         )
     from relu_riddles.lab.training import run_experiment  # slow: the warning comes first
 
-    with terminal.progress_bar() as bar:
-        task = bar.add_task("Training", total=1)
-        return run_experiment(pack, riddle, seeds, lambda done: bar.update(task, completed=done))
+    with terminal.progress("Training") as advance:
+        return run_experiment(pack, riddle, seeds, lambda share: advance(share, 1))
 
 
 def print_experiment(experiment: Experiment) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from relu_riddles.sandbox.capture.tape import Cell, NotAllowed, Tape, Value, reciprocal
 
-Cells = NDArray[np.object_]
+Cells = NDArray[Any]
 Rule = Callable[..., Any]
 
 
@@ -134,7 +134,7 @@ def _batch_norm(tape: Tape, x: Cells, *args: Any) -> Any:
         unit = _div(tape, _sub(tape, x, mean), spread)
         return tape.total([(1 if gain is None else gain, unit), (1, shift or 0)])
 
-    channels = (s if s is None else s.reshape(-1, *[1] * (x.ndim - 2)) for s in statistics)
+    channels: Any = (s if s is None else s.reshape(-1, *[1] * (x.ndim - 2)) for s in statistics)
     return np.frompyfunc(normalise, 5, 1)(x, *channels)
 
 

@@ -47,7 +47,7 @@ class Recorder(TorchDispatchMode):
     """`refusal` is kept, so that catching it in `forward` changes nothing."""
 
     def __init__(self, tape: Tape) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.tape, self.shadows = tape, Shadows()
         self.refusal: Refusal | None = None
         self.call = ""  # the torch function that the student's code is in

@@ -40,7 +40,7 @@ class Shadows:
         flat = [c if isinstance(c, Value) else None for c in np.asarray(cells, object).flat]
         shadow = self._view(tensor)
         assert shadow is not None
-        shadow.flat = flat
+        shadow.flat[:] = flat
 
     def _view(self, tensor: Tensor) -> Cells | None:
         if tensor.layout != torch.strided:

@@ -95,13 +95,13 @@ class Tape:
     def extreme(self, first: Cell, second: Cell, sign: int) -> Cell:
         """The larger of the two, or with a sign of -1 the smaller."""
         if isinstance(second, Value):
-            if isinstance(first, Value):
-                raise NotAllowed("compares two values that both depend on the input")
             first, second = second, first
+        if isinstance(second, Value):
+            raise NotAllowed("compares two values that both depend on the input")
         if sign * second == -math.inf:
             return first
         if not isinstance(first, Value):
-            return sign * max(sign * first, sign * second)
+            return first if sign * first >= sign * second else second
         excess = self.kink(self.total([(sign, first), (1, -sign * second)]))
         return self.total([(sign, excess), (1, second)])
 
@@ -136,8 +136,8 @@ class Tape:
 
     def _misplaced_sigmoid(self) -> Refusal:
         return Refusal(
-            f"{self.sigmoid_place or 'Your network'}: a sigmoid is allowed only as the last neuron, "
-            "with an output that depends on it alone.",
+            f"{self.sigmoid_place or 'Your network'}: a sigmoid is allowed only as the last "
+            "neuron, with an output that depends on it alone.",
             "Use ReLUs for everything before it.",
             "illegal operation",
         )

@@ -1,0 +1,24 @@
+"""The `riddles` command. Each command imports what it needs, as most of it is slow to import."""
+
+import click
+
+from relu_riddles.cli import course, instructor, student, workbench
+from relu_riddles.cli.common import Commands, pack_option
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="relu-riddles")
+@pack_option
+def main() -> None:
+    """Set the weights of tiny neural networks by hand, and have them proved right.
+
+    New here? Run `riddles init my-riddles`, and read RIDDLES.md in that folder.
+    """
+
+
+for _command in (
+    *(student.init, student.check, student.hint, workbench.explain, workbench.train),
+    *(student.submit, instructor.grade, course.course, instructor.release, instructor.verify),
+    course.demo,
+):
+    main.add_command(_command)

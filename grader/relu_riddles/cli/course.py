@@ -1,0 +1,164 @@
+"""The commands that work on an nbgrader course."""
+
+import shlex
+import sys
+from datetime import UTC
+from itertools import count
+from pathlib import Path
+
+import click
+
+from relu_riddles.cli.common import (
+    ANY_PATH,
+    FOLDER,
+    OUTPUT,
+    Commands,
+    Exit,
+    html_option,
+    jobs_option,
+    pack_folder,
+    pack_option,
+    save,
+    say,
+    start_loading_torch,
+    unconfined_option,
+)
+from relu_riddles.course import ASSIGNMENT
+from relu_riddles.errors import InputError
+from relu_riddles.text import counted
+
+course_argument = click.argument("root", metavar="COURSE", type=FOLDER)
+
+
+@click.group(cls=Commands)
+@pack_option
+def course() -> None:
+    """Run the riddles as an assignment in nbgrader."""
+
+
+@course.command()
+@course_argument
+@click.option("--exchange", type=FOLDER, metavar="DIR", help="The folder that students hand in to.")
+@click.option("--due", metavar="TIME", help='Such as "2027-01-31 23:59", in local time by default.')
+@pack_option
+def init(root: Path, exchange: Path | None, due: str | None) -> None:
+    """Add the assignment to a new or existing course, or update it."""
+    from relu_riddles.course.due import parse_due
+
+    instant = None if due is None else parse_due(due)
+    start_loading_torch()
+    from relu_riddles.course.assignment import add_assignment, confuses_collect
+
+    added = add_assignment(root, pack_folder(), exchange, instant)
+    checks, points = counted(len(added.points), "check"), counted(sum(added.points), "point")
+    say(f"The course {added.course_id} has the assignment {ASSIGNMENT}: {checks}, {points}.")
+    if added.exchange:
+        say(f"Exchange: {added.exchange}")
+    if confuses_collect(added.exchange):
+        say("Warning: `nbgrader collect` finds nothing in an exchange with [, * or ? in its path.")
+    if added.due:
+        in_utc = f"{added.due.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+        say(f"Due: {added.due:%Y-%m-%d %H:%M:%S %Z (%z)}, which is {in_utc}")
+    say("", f"Next: cd {shlex.quote(str(root))} && nbgrader release_assignment {ASSIGNMENT}")
+
+
+@course.command()
+@course_argument
+@jobs_option
+@click.option("--force", is_flag=True, help="Grade unchanged work again too.")
+@click.option("--dry-run", is_flag=True, help="List whose score would move, and write nothing.")
+@click.option("--pictures", is_flag=True, help="Put a picture of each failed riddle in feedback.")
+@unconfined_option
+@pack_option
+def grade(root: Path, jobs: int | None, **flags: bool) -> None:
+    """Grade submitted/ into the gradebook."""
+    from relu_riddles.course.store import Store
+    from relu_riddles.grading.pool import Graders, available_cores
+
+    with Graders(jobs or available_cores()) as graders:
+        # Where there will surely be work, torch loads while nbgrader does.
+        if (store := Store(root)).exists and (flags["force"] or not store.graded.folder.exists()):
+            graders.start()
+        from relu_riddles.course.grading import Options, grade_course
+        from relu_riddles.course.layout import open_course
+        from relu_riddles.views.terminal import progress
+
+        with open_course(root, pack_folder()) as opened, progress("Grading") as advance:
+            outcome = grade_course(opened, graders, Options(students="*", **flags), advance)
+    say(*outcome.lines())
+    if not (outcome.graded or outcome.unchanged or outcome.attention):
+        say(f"Nothing is in submitted/ yet: run `nbgrader collect {ASSIGNMENT}`, or import zips.")
+    sys.exit(Exit.FAULT if outcome.faulty else Exit.DONE)
+
+
+@course.command("import")
+@course_argument
+@click.argument("zips", metavar="ZIP...", type=ANY_PATH, nargs=-1, required=True)
+@pack_option
+def import_(root: Path, zips: tuple[Path, ...]) -> None:
+    """Take in submit zips, and Canvas or Moodle downloads."""
+    from relu_riddles.course.importing import import_zips
+    from relu_riddles.course.layout import open_course
+    from relu_riddles.views.terminal import print_table
+
+    paths = [path.absolute() for path in zips]
+    with open_course(root, pack_folder()) as opened:
+        intake = import_zips(opened, paths)
+    say(f"Imported {counted(len(intake.placed), 'attempt')}; {intake.unchanged:,} unchanged.")
+    print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
+    if intake.unplaced:
+        say("", "Could not place:", *(f"  {line}" for line in intake.unplaced))
+    sys.exit(Exit.DONE if intake.placed or intake.unchanged else Exit.BAD_INPUT)
+
+
+@course.command()
+@course_argument
+@html_option
+@click.option("--csv", type=OUTPUT, metavar="FILE", help="Also write a row for each student.")
+@pack_option
+def report(root: Path, html: Path | None = None, csv: Path | None = None) -> None:
+    """Show the class, check by check."""
+    from relu_riddles.course.layout import open_course
+    from relu_riddles.course.overview import read_classroom
+    from relu_riddles.views import tables, terminal
+
+    with open_course(root, pack_folder()) as opened:
+        classroom = read_classroom(opened)
+    say(classroom.headline)
+    for table in tables.class_tables(classroom):
+        terminal.print_table(*table)
+    if html:
+        from relu_riddles.views.pages import class_page
+
+        save(html, class_page(classroom))
+    if csv:
+        save(csv, tables.class_csv(classroom))
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@pack_option
+def demo(folder: Path | None) -> None:
+    """Take a sample class through a real course."""
+    from relu_riddles.grading.pool import Graders
+
+    names = (Path("riddles-demo" + f"-{number}" * (number > 1)) for number in count(1))
+    folder = folder or next(name for name in names if not name.exists())
+    if any(folder.glob("*")):
+        raise InputError(f"{folder} is not empty. Name a new folder for the demo.")
+    with Graders(1) as graders:
+        graders.start()
+        start_loading_torch()
+        from relu_riddles.course.demo import run_demo
+
+        root = run_demo(folder, pack_folder(), graders, say)
+    say("")
+    click.get_current_context().invoke(report, root=root, html=root / "class.html")
+    say(
+        "",
+        "The students are samples, and their answers are the pack's own. The results:",
+        f"  grades        {folder / 'course' / 'grades.csv'}",
+        f"  class report  {folder / 'course' / 'class.html'}",
+        f"  feedback      {folder / 'course' / 'feedback' / '<student>' / ASSIGNMENT}",
+        f"  their work    {folder / 'students'}",
+    )

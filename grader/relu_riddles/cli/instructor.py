@@ -1,0 +1,90 @@
+"""The instructor's commands that need no course."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from relu_riddles.cli.common import (
+    ANY_PATH,
+    FOLDER,
+    Exit,
+    chosen_pack,
+    jobs_option,
+    json_option,
+    pack_option,
+    say,
+    say_json,
+    start_loading_torch,
+    unconfined_option,
+)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", type=ANY_PATH, nargs=-1, required=True)
+@json_option
+@jobs_option
+@unconfined_option
+@pack_option
+def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: bool) -> None:
+    """Run the hidden checks on submissions, with no course."""
+    from relu_riddles.grading.pool import Graders, available_cores
+
+    pack = chosen_pack()
+    pack.require_solutions()
+    with Graders(min(len(paths), jobs or available_cores())) as graders:
+        graders.start()
+        from relu_riddles.grading.rules import FIXED_SEED, Rules, confinement_for
+        from relu_riddles.settings import Settings
+        from relu_riddles.views.terminal import print_report
+
+        places = [
+            path.resolve() if path.is_dir() and not path.is_symlink() else path for path in paths
+        ]
+        rules = Rules(pack, Settings(), confinement_for(pack, places, unconfined), FIXED_SEED)
+        faulty, unreadable = False, True
+        for index, report in enumerate(graders.grade(rules, places)):
+            faulty, unreadable = faulty or report.faulty, unreadable and report.unreadable
+            if as_json:
+                say_json(report.published())
+            else:
+                say(*[""] * bool(index), f"==== {paths[index]}", "")
+                print_report(report, pack.riddles)
+    sys.exit(Exit.FAULT if faulty else Exit.BAD_INPUT if unreadable else Exit.DONE)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@pack_option
+def release(folder: Path) -> None:
+    """Write the students' wheel, which holds no secret."""
+    start_loading_torch()
+    from relu_riddles.grading.verify import require_sound
+    from relu_riddles.release import write_wheel
+    from relu_riddles.settings import Settings
+
+    pack = chosen_pack()
+    require_sound(pack, Settings())
+    wheel = write_wheel(pack, folder)
+    say(f"Wrote {wheel}", f"Students install it with: pip install {wheel.name}")
+
+
+@click.command()
+@click.option("--write", is_flag=True, help="First write the generated files in exercises/ anew.")
+@pack_option
+def verify(write: bool) -> None:
+    """Check a pack of riddles against itself."""
+    start_loading_torch()
+    from relu_riddles.grading import verify as verifier
+    from relu_riddles.settings import Settings
+
+    pack = chosen_pack()
+    if write:
+        verifier.write_generated(pack)
+    outcomes = verifier.verify(pack, Settings())
+    for subject, problems in outcomes:
+        click.secho(
+            "FAILED  " if problems else "ok      ", fg="red" if problems else "green", nl=False
+        )
+        say(subject, *(f"          {problem}" for problem in problems))
+    sys.exit(Exit.NOT_PASSED if any(outcome.problems for outcome in outcomes) else Exit.DONE)

@@ -1,0 +1,60 @@
+"""Read a network back, and race gradient descent."""
+
+from pathlib import Path
+
+import click
+
+from relu_riddles.cli.common import (
+    EXISTING,
+    chosen_pack,
+    html_option,
+    json_option,
+    pack_option,
+    save,
+    say,
+    say_json,
+    start_loading_torch,
+)
+
+
+@click.command()
+@click.argument("riddle_id", metavar="ID")
+@click.argument("path", type=EXISTING, default=".")
+@pack_option
+def explain(riddle_id: str, path: Path) -> None:
+    """Read your network back as a formula."""
+    start_loading_torch()
+    from relu_riddles.grading import own_work, scoring
+    from relu_riddles.lab.formula import formula_of
+    from relu_riddles.text import assignments
+
+    pack = chosen_pack()
+    riddle = pack.riddle(riddle_id)
+    rules = own_work.self_check_rules(path, pack, (riddle.check_id(riddle.checks[0]),))
+    (report,) = scoring.grade(rules, [own_work.own_entry(path, rules)])
+    formula = formula_of(report, riddle)
+    call = f"{riddle.builder}({assignments(riddle.parameters)})"
+    say(f"{call}, from {report.work[riddle.id].file}:", "", formula)
+
+
+@click.command()
+@click.argument("riddle_id", metavar="ID")
+@click.option("--seeds", type=click.IntRange(1, 1000), metavar="N", help="How many runs to make.")
+@json_option
+@html_option
+@pack_option
+def train(riddle_id: str, seeds: int | None, as_json: bool, html: Path | None) -> None:
+    """Run gradient descent on a riddle. It can give the answer away."""
+    start_loading_torch()
+    from relu_riddles.views.training import print_experiment, train_with_progress
+
+    pack = chosen_pack()
+    experiment = train_with_progress(pack, pack.riddle(riddle_id), seeds)
+    if as_json:
+        say_json(experiment.published())
+    else:
+        print_experiment(experiment)
+    if html:
+        from relu_riddles.views.pages import experiment_page
+
+        save(html, experiment_page(experiment))

@@ -1,0 +1,95 @@
+"""A sample class, taken through a real course from hand-out to exported grades."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import Gradebook
+from nbgrader.converters import GenerateFeedback
+from nbgrader.plugins import CsvExportPlugin
+
+from relu_riddles.course import ASSIGNMENT
+from relu_riddles.course.assignment import add_assignment
+from relu_riddles.course.exchange import exchange_step, hand_in
+from relu_riddles.course.grading import Options, grade_course
+from relu_riddles.course.layout import Course, open_course
+from relu_riddles.course.parcel import pack_up
+from relu_riddles.disk import write_files
+from relu_riddles.grading.own_work import self_check_rules
+from relu_riddles.grading.pool import Graders
+from relu_riddles.grading.verify import near_misses, solutions
+from relu_riddles.handout.cells import answer_id
+from relu_riddles.pack import Pack
+from relu_riddles.program import NOTEBOOK
+
+Files = dict[str, bytes]
+
+_MIXED = 4
+
+
+def run_demo(folder: Path, pack: Path | None, graders: Graders, say: Callable[[str], None]) -> Path:
+    """Gives the course's folder. The students' own are beside it."""
+    root = folder.resolve() / "course"
+    say("Instructor: riddles course init, nbgrader release_assignment")
+    add_assignment(root, pack, root.parent / "exchange", due=None)
+    with open_course(root) as course:
+        exchange_step(course.app, "ReleaseAssignment").start()
+        say("Students: nbgrader fetch_assignment, riddles submit")
+        homes = {}
+        for student, files in _sample_class(course):
+            home = homes[student] = root.parent / "students" / student
+            home.mkdir(parents=True)
+            _as_student(course, "FetchAssignment", home).start()
+            write_files(home / ASSIGNMENT, files)
+            rules = self_check_rules(home / ASSIGNMENT, course.pack)
+            hand_in(course.app, pack_up(home / ASSIGNMENT, rules), student)
+
+        say("Instructor: nbgrader collect, riddles course grade")
+        exchange_step(course.app, "Collect", check_owner=False).start()
+        # The sample answers are the pack's own, so they may run where there are no guards.
+        grade_course(course, graders, Options(pictures=True, unconfined=not rules.confined))
+        say("Instructor: nbgrader generate_feedback, release_feedback, export")
+        GenerateFeedback(coursedir=course.directory, parent=course.app).start()
+        exchange_step(course.app, "ReleaseFeedback").start()
+        with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
+            CsvExportPlugin(parent=course.app, to=str(root / "grades.csv")).export(gradebook)
+        say("Students: nbgrader fetch_feedback")
+        for home in homes.values():
+            _as_student(course, "FetchFeedback", home).start()
+    return root
+
+
+def _as_student(course: Course, step: str, home: Path) -> Any:
+    course.app.config.Exchange.cache = str(home / ".cache")
+    return exchange_step(course.app, step, home.name, assignment_dir=str(home))
+
+
+def _sample_class(course: Course) -> Iterator[tuple[str, Files]]:
+    pack, solved = course.pack, solutions(course.pack).files
+    yield "sample-solved", solved
+    yield "sample-notebook", _in_notebook(course, solved)
+    for turn in range(_MIXED):
+        yield f"sample-mixed-{turn + 1}", solved | _near_misses(pack, turn)
+    yield "sample-untouched", {}
+    notebook = _in_notebook(course, solved)[NOTEBOOK]
+    yield "sample-cut-off", {NOTEBOOK: notebook[: len(notebook) // 2]}
+
+
+def _near_misses(pack: Pack, turn: int) -> Files:
+    """One for each riddle that has any: the best at first, and worse with each turn."""
+    ranked = sorted(near_misses(pack), key=lambda miss: -len(miss.passes or ()))
+    files: Files = {}
+    for riddle in pack.riddles:
+        if own := [m.submission.files for m in ranked if riddle.filename in m.submission.files]:
+            files |= own[turn * len(own) // _MIXED]
+    return files
+
+
+def _in_notebook(course: Course, solved: Files) -> Files:
+    notebook = json.loads((course.folder("release") / NOTEBOOK).read_bytes())
+    sources = {answer_id(r.id): solved.get(r.filename, b"") for r in course.pack.riddles}
+    for cell in notebook["cells"]:
+        if source := sources.get(cell.get("id")):
+            cell["source"] = source.decode("utf-8-sig")
+    return {NOTEBOOK: json.dumps(notebook, indent=1).encode()}

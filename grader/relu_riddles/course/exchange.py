@@ -1,0 +1,91 @@
+"""Hand work in through nbgrader's exchange, and see that it has arrived."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeFactory
+from nbgrader.exchange.default import Exchange
+from nbgrader.utils import ignore_patterns
+from traitlets.config import Config
+
+from relu_riddles.course import ASSIGNMENT
+from relu_riddles.course.layout import load_app
+from relu_riddles.course.parcel import NotHandedIn, Parcel
+from relu_riddles.disk import write_files
+from relu_riddles.errors import InputError
+from relu_riddles.settings import Settings
+
+
+def find_exchange(folder: Path, settings: Settings) -> Any:
+    """nbgrader, configured for handing in the work in `folder`. None if there is no exchange."""
+    # The assignment was fetched in the folder above, so that one's configuration counts too.
+    app = load_app(folder.parent, Path.cwd(), folder)
+    config = app.config
+    if settings.course:
+        config.CourseDirectory.course_id = settings.course
+    configured = "root" in config.Exchange or "submit" in config.ExchangeFactory
+    if not configured:
+        config.Exchange.root = settings.exchange or Exchange.root.default_value
+        if not (os.path.isdir(config.Exchange.root) and "course_id" in config.CourseDirectory):
+            return None
+    return app
+
+
+def exchange_step(app: Any, step: str, student: str | None = None, **traits: object) -> Any:
+    """One of the configured exchange's classes, such as "Submit", ready to start."""
+    directory = CourseDirectory(parent=app, assignment_id=ASSIGNMENT)
+    directory.student_id = student or directory.student_id
+    make = getattr(ExchangeFactory(parent=app), step)
+    authenticator = Authenticator(parent=app)
+    return make(coursedir=directory, authenticator=authenticator, parent=app, **traits)
+
+
+def hand_in(app: Any, parcel: Parcel, student: str | None) -> tuple[str, str]:
+    """Gives the course's id and the exchange's own timestamp."""
+    if student and set(student) & set("*+/"):
+        raise InputError("The exchange takes no student id with a *, a + or a / in it.")
+    with tempfile.TemporaryDirectory() as stage:
+        # The exchange takes a folder with the assignment's name, and only these files are to go.
+        write_files(Path(stage, ASSIGNMENT), parcel.files)
+        where = {"assignment_dir": stage, "path_includes_course": False}
+        app.update_config(Config({"Exchange": where}))
+        submit = exchange_step(app, "Submit", student, **where)
+        _require_nothing_dropped(submit.coursedir, Path(stage, ASSIGNMENT))
+        app.log.disabled = True  # what it would log, it also raises
+        try:
+            submit.start()
+        except Exception as error:
+            raise NotHandedIn(f"The exchange refused the work: {error}") from error
+        finally:
+            app.log.disabled = False
+    if not submit.timestamp:  # this is how ngshare fails
+        raise NotHandedIn("The exchange did not confirm that the work arrived.")
+    if isinstance(submit, Exchange):
+        _require_arrival(Path(submit.inbound_path, submit.assignment_filename), parcel)
+    return submit.coursedir.course_id, str(submit.timestamp)
+
+
+def _require_nothing_dropped(directory: Any, stage: Path) -> None:
+    """The exchange would leave such files out, and still report success."""
+    dropped = ignore_patterns(directory.ignore, directory.include, directory.max_file_size)
+    for folder, folders, files in os.walk(stage):
+        # The hand-out's own text and settings are no loss.
+        if lost := [
+            n for n in dropped(folder, folders + files) if not n.endswith((".md", ".toml"))
+        ]:
+            raise NotHandedIn(
+                f"The exchange would leave out {', '.join(sorted(lost))}, because of nbgrader's "
+                "settings CourseDirectory.include, ignore or max_file_size. Take out what your "
+                "answers do not need, or tell your instructor."
+            )
+
+
+def _require_arrival(folder: Path, parcel: Parcel) -> None:
+    for name, data in parcel.files.items():
+        arrived = (folder / name).is_file() and (folder / name).read_bytes() == data
+        if not arrived and not name.endswith((".md", ".toml")):
+            raise NotHandedIn(f"{name} did not arrive whole in the exchange.")

@@ -1,0 +1,204 @@
+"""Read and write nbgrader's tables in bulk. Its own methods commit after every row."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlalchemy as sql
+from nbgrader import api
+
+from relu_riddles.course import ASSIGNMENT
+from relu_riddles.course.standing import Mark, Standing
+from relu_riddles.errors import InputError
+from relu_riddles.program import NOTEBOOK
+
+NOTEBOOK_NAME = Path(NOTEBOOK).stem
+_INIT_AGAIN = "Run `riddles course init` on this course again."
+
+_TABLES = api.Base.metadata.tables
+_STUDENT, _SUBMISSION = _TABLES["student"], _TABLES["submitted_assignment"]
+_SHEET, _GRADE, _COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TABLES["comment"]
+_CELL = _TABLES["base_cell"]
+
+Row = dict[str, Any]
+
+
+class Person(NamedTuple):
+    first: str = ""
+    last: str = ""
+    lms_id: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+
+@contextmanager
+def explained(url: str) -> Iterator[None]:
+    """Turn the database's errors into what to do about them."""
+    try:
+        yield
+    except sql.exc.DBAPIError as error:
+        remedies = {
+            "locked": "Close whatever has it open, such as a database browser",
+            "full": "Free some space on its disk",
+            "I/O": "See that its disk has free space",
+            "no such": "It has an old schema: back it up, run `nbgrader db upgrade`",
+            "readonly": "Get permission to write to it and to its folder",
+        }
+        cause = str(error.orig)
+        remedy = next((r for word, r in remedies.items() if word in cause), "Mend or restore it")
+        raise InputError(
+            f"The gradebook {sql.make_url(url).database} cannot be used: {cause}. {remedy}, and "
+            "run this again. It goes on from what is stored, and nothing is half written."
+        ) from error
+
+
+def require_current_schema(url: str) -> None:
+    """nbgrader would add the tables that an old gradebook lacks, and so spoil its upgrade."""
+    with _connected(url) as connection:
+        if sql.inspect(connection).get_table_names():
+            for table in _TABLES.values():
+                connection.execute(sql.select(table).limit(0))
+
+
+@contextmanager
+def open_gradebook(url: str) -> Iterator["Book"]:
+    address = sql.make_url(url)
+    if address.get_backend_name() == "sqlite" and not Path(address.database or "").exists():
+        raise InputError(f"The gradebook {address.database} is missing. {_INIT_AGAIN}")
+    require_current_schema(url)
+    with _connected(url) as connection:
+        yield Book(connection)
+
+
+@contextmanager
+def _connected(url: str) -> Iterator[sql.Connection]:
+    with explained(url), sql.create_engine(url, poolclass=sql.NullPool).connect() as connection:
+        yield connection
+
+
+class Book:
+    """The assignment's part of the gradebook. Nothing is stored before `commit`."""
+
+    def __init__(self, connection: sql.Connection) -> None:
+        self._run, self.commit = connection.execute, connection.commit
+        assignment, notebook = _TABLES["assignment"], _TABLES["notebook"]
+        found = self._run(
+            sql.select(assignment.c.id, notebook.c.id, assignment.c.duedate)
+            .join_from(assignment, notebook)
+            .where(assignment.c.name == ASSIGNMENT, notebook.c.name == NOTEBOOK_NAME)
+        ).first()
+        if found is None:
+            raise InputError(f"The gradebook has no assignment {ASSIGNMENT}. {_INIT_AGAIN}")
+        self._assignment, self._notebook = found[:2]
+        self.due: datetime | None = found[2]
+        graded = [*self._cells("grade_cells"), *self._cells("task_cells")]
+        self.points: dict[str, float] = {cell.name: cell.max_score for cell in graded}
+        self._grade_cells = {cell.name: cell.id for cell in graded}
+        self._answer_cells = [
+            c.id for c in self._cells("solution_cells") + self._cells("task_cells")
+        ]
+
+    def people(self) -> dict[str, Person]:
+        return {
+            s.id: Person(s.first_name or "", s.last_name or "", s.lms_user_id)
+            for s in self._run(sql.select(_STUDENT).order_by(_STUDENT.c.id))
+        }
+
+    def standings(self, students: Collection[str] | None = None) -> dict[str, Standing]:
+        """Of those who have a submission, among `students` or among all."""
+        marks: dict[str, dict[str, Mark]] = {}
+        names = {identifier: name for name, identifier in self._grade_cells.items()}
+        scores = (_GRADE.c.auto_score, _GRADE.c.manual_score, _GRADE.c.extra_credit)
+        query = self._sheets(students, _GRADE.c.cell_id, *scores).join(_GRADE)
+        for student, cell, *values in self._run(query).all():
+            marks.setdefault(student, {})[names[cell]] = Mark(*values)
+        times = (_SUBMISSION.c.timestamp, _SUBMISSION.c.extension)
+        query = self._sheets(students, *times, _SHEET.c.late_submission_penalty, _SHEET.c.flagged)
+        return {s: Standing(marks.get(s, {}), *values) for s, *values in self._run(query).all()}
+
+    def lock(self) -> None:
+        """Take the write lock now: fail early, and let nobody write between a read and a write."""
+        table = _TABLES["assignment"]
+        self._run(sql.update(table).where(table.c.id == self._assignment).values(name=ASSIGNMENT))
+
+    def enrol(self, people: Mapping[str, Person]) -> None:
+        """What the gradebook already knows of a student stays."""
+        query = sql.select(_STUDENT).where(_STUDENT.c.id.in_(people))
+        known = {row.id: row for row in self._run(query).all()}
+        rows = []
+        for student, person in people.items():
+            old = known.get(student)
+            # `nbgrader export` does not quote, so a comma would shift the score's column.
+            name = " ".join(person.name.replace(",", " ").replace('"', "'").split())
+            named = old and (old.first_name or old.last_name)
+            last_name = old.last_name if old and named else name.lstrip("=+-@ ")[:128] or None
+            lms_id = (old and old.lms_user_id) or person.lms_id
+            rows.append({"id": student, "last_name": last_name, "lms_user_id": lms_id})
+        self._upsert(_STUDENT, ["id"], rows)
+
+    def store(self, standings: Mapping[str, Standing], regraded: bool) -> None:
+        """Manual scores, comments, extra credit and extensions are never written."""
+        self.enrol(dict.fromkeys(standings, Person()))
+        submissions = self._upsert(
+            _SUBMISSION,
+            ["student_id", "assignment_id"],
+            [
+                {"student_id": student, "assignment_id": self._assignment, "timestamp": s.timestamp}
+                for student, s in standings.items()
+            ],
+        )
+        sheets = self._upsert(
+            _SHEET,
+            ["assignment_id", "notebook_id"],
+            [
+                {"assignment_id": submission, "notebook_id": self._notebook}
+                | {"late_submission_penalty": s.penalty, "flagged": s.flagged}
+                for submission, s in zip(submissions, standings.values(), strict=True)
+            ],
+        )
+        if not regraded:
+            return
+        grades = [
+            # As in nbgrader, a manual score is up for review once the work is graded again.
+            {"notebook_id": sheet, "cell_id": self._grade_cells[name], "auto_score": mark.auto}
+            | {"needs_manual_grade": mark.auto is None or mark.manual is not None}
+            for sheet, s in zip(sheets, standings.values(), strict=True)
+            for name, mark in s.marks.items()
+        ]
+        comments = [{"notebook_id": s, "cell_id": c} for s in sheets for c in self._answer_cells]
+        self._upsert(_GRADE, ["notebook_id", "cell_id"], grades)
+        self._upsert(_COMMENT, ["notebook_id", "cell_id"], comments)
+
+    def _cells(self, kind: str) -> list[Any]:
+        query = sql.select(_TABLES[kind], _CELL.c.name).join_from(_TABLES[kind], _CELL)
+        return list(self._run(query.where(_CELL.c.notebook_id == self._notebook)).all())
+
+    def _sheets(self, students: Collection[str] | None, *columns: Any) -> Any:
+        query = sql.select(_SUBMISSION.c.student_id, *columns).join_from(_SUBMISSION, _SHEET)
+        query = query.where(_SHEET.c.notebook_id == self._notebook)
+        return query if students is None else query.where(_SUBMISSION.c.student_id.in_(students))
+
+    def _upsert(self, table: sql.Table, keys: list[str], rows: list[Row]) -> list[str]:
+        """Update rows in place, so that their other columns and their ids stay. Gives the ids."""
+        if not rows:
+            return []
+        # With each key column narrowed, the search can use the table's unique index.
+        narrowed = (table.c[key].in_({row[key] for row in rows}) for key in keys)
+        found = self._run(sql.select(table.c.id, *table.c[*keys]).where(*narrowed))
+        known = {tuple(key): identifier for identifier, *key in found.all()}
+        ids, old, new = [], [], []
+        for row in rows:
+            if identifier := known.get(tuple(row[key] for key in keys)):
+                old.append(row | {"known_id": identifier})
+            else:
+                new.append({"id": api.new_uuid()} | row)
+            ids.append(identifier or new[-1]["id"])
+        if new:
+            self._run(sql.insert(table), new)
+        if old:
+            self._run(sql.update(table).where(table.c.id == sql.bindparam("known_id")), old)
+        return ids

@@ -1,0 +1,120 @@
+"""A course: its nbgrader configuration, its folders and its settings."""
+
+import glob
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from relu_riddles.course import ASSIGNMENT
+from relu_riddles.course.store import Store
+from relu_riddles.errors import InputError
+from relu_riddles.pack import Pack, open_pack
+from relu_riddles.settings import Settings, read_settings
+
+CONFIG_FILE = "nbgrader_config.py"
+
+
+@dataclass(frozen=True)
+class Course:
+    """`app` is the parent to give to nbgrader's classes, so that they get the configuration."""
+
+    app: Any
+    directory: Any
+
+    @property
+    def root(self) -> Path:
+        return Path(self.directory.root)
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.root)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root)
+
+    @cached_property
+    def pack(self) -> Pack:
+        return open_pack(self.settings.pack and self.root / self.settings.pack)
+
+    def folder(self, step: str, student: str = ".") -> Path:
+        """`step` is source, release, submitted, autograded or feedback."""
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, ASSIGNMENT))
+
+    def pattern(self, step: str, students: str = "*") -> str:
+        """A glob in which only `students` is special. nbgrader's own trips over brackets."""
+        if students != "*" and self.folder(step, students).exists():
+            return glob.escape(str(self.folder(step, students)))
+        return glob.escape(str(self.folder(step, "\0"))).replace("\0", students)
+
+    def students(self, step: str, students: str = "*") -> dict[str, Path]:
+        """Those who have a folder for the assignment at this step, by id."""
+        before, _, after = str(self.folder(step, "\0")).partition("\0")
+        paths = sorted(glob.glob(self.pattern(step, students), include_hidden=True))
+        found = {path.removeprefix(before).removesuffix(after): Path(path) for path in paths}
+        excluded = self.directory.student_id_exclude.split(",")
+        return {student: path for student, path in found.items() if student not in excluded}
+
+
+def load_app(*folders: Path) -> Any:
+    """nbgrader as its commands find it configured when run in these folders. The last one wins."""
+    app = NbGrader(raise_config_file_errors=True)
+    app.log = logging.Logger("nbgrader", logging.ERROR)
+    for folder in folders:
+        with chdir(folder), _importable(folder):
+            try:
+                app.load_config_file(suppress_errors=False)
+            except Exception as error:
+                raise InputError(
+                    f"nbgrader's configuration ({CONFIG_FILE}, in {folder} or in Jupyter's "
+                    f"folders) cannot be loaded: {type(error).__name__}: {error}"
+                ) from error
+    return app
+
+
+@contextmanager
+def entered(root: Path) -> Iterator[Course]:
+    """Work in the course's folder, as nbgrader does: its settings may hold relative paths."""
+    root = root.resolve()
+    app = load_app(root)
+    app.update_config(Config({"CourseDirectory": {"root": str(root), "assignment_id": ASSIGNMENT}}))
+    with chdir(root), _importable(root):
+        yield Course(app, CourseDirectory(parent=app))
+
+
+@contextmanager
+def open_course(root: Path, pack: Path | None = None) -> Iterator[Course]:
+    """A course that has the assignment. `pack`, if given, must be the one that it remembers."""
+    if not Store(root).exists:
+        raise InputError(
+            f"{root} is not a course with the assignment {ASSIGNMENT}, or you may not read its "
+            f".riddles folder. To add the assignment, run `riddles course init {root}`."
+        )
+    named = pack and open_pack(pack)
+    with entered(root) as course:
+        if named and named != course.pack:
+            raise InputError(
+                f"This course uses the pack in {course.pack.root}. To change that, run "
+                f"`riddles course init {root} --pack {pack}`."
+            )
+        yield course
+
+
+@contextmanager
+def _importable(folder: Path) -> Iterator[None]:
+    """A course keeps its own plugins beside its configuration."""
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
