@@ -7,7 +7,7 @@ demo: .venv/ready
 	$(BIN)/riddles demo
 
 test: .venv/ready
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/ready
 	$(BIN)/ruff check .

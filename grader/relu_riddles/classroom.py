@@ -40,7 +40,9 @@ class Student:
 
     @property
     def graded(self) -> bool:
-        return any(score is not None for score in self.scores.values())
+        """A zero counts only if all of it was earned."""
+        scores = self.scores.values()
+        return any(scores) or (bool(scores) and None not in scores)
 
 
 class Band(NamedTuple):
@@ -103,8 +105,8 @@ class Classroom:
         examples: dict[tuple[str, str], dict[str, str]] = {}
         for student in self.students:
             for check in student.checks:
-                if check.status == "failed" and check.mistake:
-                    key = (check.id.partition(".")[0], check.mistake)
+                if check.status == "failed" and check.mistake not in (None, "unreadable"):
+                    key = (check.id.partition(".")[0], str(check.mistake))
                     examples.setdefault(key, {}).setdefault(student.id, check.message)
         found = (
             CommonMistake(*key, len(by), *next(iter(by.items()))) for key, by in examples.items()

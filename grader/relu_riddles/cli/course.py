@@ -116,7 +116,7 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
 @html_option
 @click.option("--csv", type=OUTPUT, metavar="FILE", help="Also write a row for each student.")
 @pack_option
-def report(root: Path, html: Path | None = None, csv: Path | None = None) -> None:
+def report(root: Path, html: Path | None, csv: Path | None) -> None:
     """Show the class, check by check."""
     from relu_riddles.course.layout import open_course
     from relu_riddles.course.overview import read_classroom
@@ -150,10 +150,15 @@ def demo(folder: Path | None) -> None:
         graders.start()
         start_loading_torch()
         from relu_riddles.course.demo import run_demo
+        from relu_riddles.course.layout import open_course
+        from relu_riddles.course.overview import read_classroom
+        from relu_riddles.views import pages, tables, terminal
 
         root = run_demo(folder, pack_folder(), graders, say)
-    say("")
-    click.get_current_context().invoke(report, root=root, html=root / "class.html")
+    with open_course(root) as opened:
+        classroom = read_classroom(opened)
+    (root / "class.html").write_text(pages.class_page(classroom), "utf-8")
+    terminal.print_table(*tables.score_table(classroom))
     say(
         "",
         "The students are samples, and their answers are the pack's own. The results:",

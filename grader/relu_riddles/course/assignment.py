@@ -29,10 +29,6 @@ from relu_riddles.program import NOTEBOOK
 from relu_riddles.sandbox.session import UNCONFINED
 from relu_riddles.settings import SETTINGS_FILE, read_settings
 
-# nbgrader runs a submitted notebook with the kernel that the gradebook names. Should its
-# autograder ever start without our hook, it then stops rather than run students' code for points.
-_NO_KERNEL = {"name": "use-riddles-course-grade", "display_name": "none", "language": "python"}
-
 
 @dataclass(frozen=True)
 class Added:
@@ -163,7 +159,6 @@ def _generate(course: Course, roles: dict[str, Any], due: datetime | None) -> da
     except NbGraderException as error:
         raise InputError(f"nbgrader could not generate the assignment: {error}") from error
     with _gradebook(course) as gradebook:
-        gradebook.update_or_create_notebook(*where, kernelspec=json.dumps(_NO_KERNEL))
         if due:
             utc = due.astimezone(UTC).replace(tzinfo=None)
             gradebook.update_or_create_assignment(ASSIGNMENT, duedate=utc)

@@ -25,7 +25,7 @@ from relu_riddles.program import NOTEBOOK
 
 Files = dict[str, bytes]
 
-_MIXED = 4
+_MIXED = 3
 
 
 def run_demo(folder: Path, pack: Path | None, graders: Graders, say: Callable[[str], None]) -> Path:
@@ -69,6 +69,8 @@ def _sample_class(course: Course) -> Iterator[tuple[str, Files]]:
     pack, solved = course.pack, solutions(course.pack).files
     yield "sample-solved", solved
     yield "sample-notebook", _in_notebook(course, solved)
+    classic = (miss for miss in near_misses(pack) if miss.name.endswith("/classic.py"))
+    yield "sample-classic", solved | {n: f for m in classic for n, f in m.submission.files.items()}
     for turn in range(_MIXED):
         yield f"sample-mixed-{turn + 1}", solved | _near_misses(pack, turn)
     yield "sample-untouched", {}

@@ -84,7 +84,8 @@ class Book:
     """The assignment's part of the gradebook. Nothing is stored before `commit`."""
 
     def __init__(self, connection: sql.Connection) -> None:
-        self._run, self.commit = connection.execute, connection.commit
+        self._run = connection.execute
+        self.commit, self.rollback = connection.commit, connection.rollback
         assignment, notebook = _TABLES["assignment"], _TABLES["notebook"]
         found = self._run(
             sql.select(assignment.c.id, notebook.c.id, assignment.c.duedate)

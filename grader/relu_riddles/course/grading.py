@@ -87,7 +87,7 @@ class _Run:
     def changed_work(self) -> list[Collected]:
         """Work that is unchanged is only held to today's due date, extensions and late policy."""
         self._begin()
-        self.book.commit()
+        self.book.rollback()
         standings, digest = self.book.standings(), self._rules_digest()
         pending, repriced = [], {}
         for student, folder in self._students().items():

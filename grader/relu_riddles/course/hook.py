@@ -4,31 +4,36 @@ A course's nbgrader_config.py calls `install`, so that name stays. nbgrader has 
 reaches these places, so its methods are wrapped; for other assignments they do what they did.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import chdir
+from contextlib import chdir, suppress
 from fnmatch import fnmatchcase
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
+from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns
 
 from relu_riddles.course import ASSIGNMENT
+from relu_riddles.course.gradebook import NOTEBOOK_NAME
 from relu_riddles.course.layout import Course
 from relu_riddles.errors import GraderFault, InputError
 from relu_riddles.program import NOTEBOOK
 
 Stock = Callable[..., None]
+_NO_KERNEL = {"name": "use-riddles-course-grade", "display_name": "none", "language": "python"}
 
 
 @cache
 def install() -> None:
     _wrap(Autograde, "start", _autograde)
     _wrap(ExchangeCollect, "do_copy", _collect_links_as_links)
+    _wrap(GenerateAssignment, "start", _generate_without_kernel)
     _wrap(GenerateAssignment, "init_notebooks", _find_notebooks_in("source"))
     _wrap(GenerateFeedback, "init_notebooks", _find_notebooks_in("autograded"))
     _wrap(ExchangeReleaseFeedback, "init_src", _find_feedback)
@@ -78,6 +83,16 @@ def _autograde(course: Course, stock: Stock) -> None:
         others = converter.init_destination
         converter.init_destination = lambda name, who: name != ASSIGNMENT and others(name, who)
         stock()
+
+
+def _generate_without_kernel(course: Course, stock: Stock) -> None:
+    """nbgrader runs a submitted notebook with the kernel that the gradebook names. Should it ever
+    grade without this hook, it then stops rather than run students' code for points."""
+    stock()
+    directory = course.directory
+    with Gradebook(directory.db_url, directory.course_id) as book, suppress(MissingEntry):
+        book.find_notebook(NOTEBOOK_NAME, ASSIGNMENT).kernelspec = json.dumps(_NO_KERNEL)
+        book.db.commit()
 
 
 def _collect_links_as_links(course: Course, stock: Stock, source: str, target: str) -> None:

@@ -37,7 +37,7 @@ def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
     intake = Intake()
     with course.store.exclusively(), open_gradebook(course.directory.db_url) as book:
         book.lock()
-        book.commit()
+        book.rollback()
         for path in zips:
             download = Download()
             with ExitStack() as stack:

@@ -1,6 +1,7 @@
 """Seeded gradient descent on a riddle, judged by the same rules as a student's answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import isinf
 
 import numpy as np
@@ -71,6 +72,18 @@ def _loss(head: Tensor, targets: Tensor, plan: Training) -> Tensor:
     return loss(head, targets)
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On networks this small, more threads only wait for each other, and long on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@_one_thread()
 def _descend(
     model: Perceptron,
     plan: Training,

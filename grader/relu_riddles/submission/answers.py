@@ -94,7 +94,7 @@ class Contents:
         another_riddles = self._expected - {riddle.filename.lower()}
         suspects = [why for path, why in self.broken.items() if _name(path) not in another_riddles]
         if suspects := [*self._lost, *suspects]:
-            return unread(f"No attempt at {riddle.builder} could be read. {' '.join(suspects[:3])}")
+            return unread(f"No attempt could be read. {' '.join(suspects[:3])}")
         expected = [d.path for d in self.documents if _name(d.path) == riddle.filename.lower()]
         if expected and not any(stub.path in expected for stub in stubs):
             cause = f"{expected[0]} does not define a function {riddle.builder}."

@@ -97,6 +97,17 @@ def class_tables(classroom: Classroom) -> Iterator[Table]:
     )
 
 
+def score_table(classroom: Classroom) -> Table:
+    return Table(
+        "Scores in the gradebook",
+        ["student", "score", "needs attention"],
+        [
+            (s.id, number(s.final) if s.graded else "none", " ".join(s.attention))
+            for s in classroom.students
+        ],
+    )
+
+
 def _bar(share: float) -> str:
     return "█" * (max(1, round(share * _BAR)) if share else 0)
 

@@ -32,6 +32,9 @@ def capture(
             circuit, dtype = _record_in_any_dtype(module, _batch(rows, inputs), limits)
         except (RuntimeError, IndexError) as error:
             raise _misshapen_layer(module) or error from None
+        except Refusal as refusal:
+            # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
+            raise ("mixes" in str(refusal) and _misshapen_layer(module)) or refusal from None
         outputs = _forward(module, torch.tensor(points, dtype=dtype)).flatten().tolist()
         # Rounding can explain a difference. A second recording that differs too, it cannot.
         pairs = zip(points, outputs, circuit(points).tolist(), strict=True)

@@ -213,7 +213,10 @@ def _describe(func: Any) -> tuple[str, bool, bool]:
     """Its name without the trailing underscore, whether it works in place, and whether it views."""
     name = func.overloadpacket.__name__
     in_place = name.endswith("_") and not name.endswith("__")
-    composite = func.has_kernel_for_dispatch_key(torch.DispatchKey.CompositeImplicitAutograd)
+    # Only torch's C++ kernels count: which Python ones exist depends on what has been imported.
+    composite = torch._C._dispatch_has_kernel_for_dispatch_key(
+        func.name(), torch.DispatchKey.CompositeImplicitAutograd
+    )
     view = (func.is_view and not composite) or torch.Tag.inplace_view in func.tags
     # A composite goes by its full name, which has no rule, and so is taken apart.
     name = str(func) if composite else name.removesuffix("_")
