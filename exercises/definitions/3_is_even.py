@@ -75,8 +75,8 @@ RIDDLE = Riddle(
             ranges={"n": range(2, 9), "start": range(-1_000_000, 1_000_001)},
             examples=[
                 {"n": 2, "start": 1},
-                {"n": 2, "start": -1_000_000},
                 {"n": 3, "start": -5},
+                {"n": 2, "start": -1_000_000},
                 {"n": 3, "start": 1_000_000},
                 {"n": 8, "start": 999_999},
             ],
@@ -111,7 +111,7 @@ RIDDLE = Riddle(
     "no more. That is also why no network of ReLUs knows parity on all the integers.",
     training=Training(
         hidden=[2, 2, 2, 2, 2],
-        steps=1500,
+        steps=1000,
         rate=0.01,
         seeds=6,
         spoils=False,

@@ -1,10 +1,13 @@
 """Set up the self-check, for files on disk and for a function in a live session."""
 
+import io
 import linecache
+import marshal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import CodeType
 
 import cloudpickle
 
@@ -55,9 +58,18 @@ def live_rules(pack: Pack, settings: Settings, only: tuple[str, ...]) -> Rules:
     return Rules(pack, settings, UNCONFINED, only=only, keep_networks=True)
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle alone drops the file's name from code, and errors could then cite no cell."""
+
+    def reducer_override(self, obj: object) -> object:
+        if isinstance(obj, CodeType):
+            return marshal.loads, (marshal.dumps(obj),)
+        return super().reducer_override(obj)
+
+
 def live_entry(name: str, builder: Callable[..., object], riddle: Riddle) -> Entry:
     try:
-        pickled = cloudpickle.dumps(builder)
+        _Pickler(pickled := io.BytesIO()).dump(builder)
     except Exception as error:
         raise InputError(
             f"{name} uses an object that cannot be copied to another process ({error}). "
@@ -67,7 +79,8 @@ def live_entry(name: str, builder: Callable[..., object], riddle: Riddle) -> Ent
     if code := getattr(builder, "__code__", None):
         labels.setdefault(code.co_filename, Path(code.co_filename).name)
     paths = [str(Path(entry).resolve()) for entry in sys.path]
-    return Entry(name, {riddle.id: Answer(LiveFunction(pickled, str(Path.cwd()), paths, labels))})
+    live = LiveFunction(pickled.getvalue(), str(Path.cwd()), paths, labels)
+    return Entry(name, {riddle.id: Answer(live)})
 
 
 def _cell_labels() -> dict[str, str]:

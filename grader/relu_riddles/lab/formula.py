@@ -52,6 +52,8 @@ def read_back(circuit: Circuit, riddle: Riddle) -> Formula:
         remarks.append(
             "This is approximate: numbers are rounded and small terms dropped. On the inputs of "
             f"the first check it differs from the network by at most {number(gap, 2)}."
+            if gap
+            else "On the inputs of the first check this is exact. Elsewhere it is approximate."
         )
     return Formula(_lines(tidied, riddle.inputs), remarks, exact=not tidied.rounded)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from relu_riddles.affine import Affine, combine, nearest_float, variable
+from relu_riddles.affine import ONE, Affine, combine, nearest_float, variable
 from relu_riddles.circuit import Circuit, Floats, Neuron
 
 _NEGLIGIBLE = 0.005  # of the range of the sum that a term belongs to
@@ -54,6 +54,10 @@ class _Tidier:
                 result.rounded |= index in circuit.connected
                 neurons.append(Neuron(_NOTHING))
                 self.meaning.append(_NOTHING)
+                continue
+            if not self._substituted(neuron.z).weights:  # all that it read is dead
+                neurons.append(Neuron(_NOTHING))
+                self.meaning.append(ONE * float(self.values[index][0]))
                 continue
             # relu(k * z) is k * relu(z), so the scale can move out, and twins can then merge.
             scale, z = self._normalised(neuron.z)

@@ -91,7 +91,9 @@ def _descend(
     targets: Tensor,
     progress: Callable[[float], object],
 ) -> list[Snapshot]:
-    optimizer = torch.optim.Adam(model.parameters(), lr=plan.rate, fused=True)
+    # With Adam's usual long memory, the large first errors would slow all later steps of a fit.
+    memory = 0.999 if plan.sigmoid else 0.9
+    optimizer = torch.optim.Adam(model.parameters(), plan.rate, (0.9, memory), fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, plan.steps)
     history = []
     for step in range(plan.steps + 1):

@@ -95,13 +95,15 @@ def _curves(picture: Any, riddle: Riddle, exhibit: Exhibit, claim: Claim, whose:
     for axes, window in zip(panels, windows, strict=True):
         _curve(axes, exhibit.circuit, claim, window, whose)
         axes.set_xlabel(riddle.inputs[0])
+        if max(map(abs, window)) >= 1000:  # long labels need room
+            axes.locator_params(axis="x", nbins=4)
         if miss and window[0] <= miss.input[0] <= window[1]:
             got = _drawable(np.array([miss.got]))
             axes.vlines(miss.input[0], got, miss.expected, color=WRONG, linestyles=":")
             axes.plot(miss.input, got, "X", color=WRONG, markersize=9, label="counterexample")
     if len(panels) > 1:
         panels[1].set_title("around the counterexample")
-        panels[1].locator_params(axis="x", nbins=4)
+        panels[1].locator_params(axis="x", nbins=3)
     legend = {h.get_label(): h for axes in panels for h in axes.get_legend_handles_labels()[0]}
     picture.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend))
 

@@ -1,0 +1,171 @@
+"""Time whole commands beside their peers. No time is reported before its scores are checked."""
+
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import click
+import psutil
+from peer import source_notebook
+from sample_class import Student, in_notebook, student
+
+from relu_riddles.disk import write_files
+from relu_riddles.grading.pool import available_cores
+
+PEER_STUDENTS = 7
+REPEATS = 7
+
+
+def timed(*command: object, cwd: Path | None = None) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - start
+
+
+def medians(*runs: Callable[[], float], repeats: int = REPEATS) -> list[float]:
+    """The runs take turns, so that a drift in the machine's speed meets all alike."""
+    rounds = [[run() for run in runs] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def python(code: str) -> Callable[[], float]:
+    return partial(timed, sys.executable, "-c", code)
+
+
+def write(folder: Path, files: dict[str, str]) -> None:
+    write_files(folder, {name: text.encode() for name, text in files.items()})
+
+
+def as_files(sample: Student) -> dict[str, str]:
+    return {f"{riddle}.py": source for riddle, source in sample.sources.items()}
+
+
+def require_scores(course: Path, students: Sequence[Student]) -> None:
+    timed("nbgrader", "export", cwd=course)
+    with open(course / "grades.csv", encoding="utf-8") as file:
+        found = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+    if found != {sample.id: sample.score for sample in students}:
+        sys.exit(f"Wrong scores in {course.name}: {found}")
+
+
+def stock_nbgrader(course: Path) -> Callable[[int], float]:
+    """Its time for a class of any size, scaled from a run on one student and a run on several."""
+    write(course, {"source/peer/peer.ipynb": source_notebook()})
+    timed("nbgrader", "generate_assignment", "peer", cwd=course)
+    released = (course / "release" / "peer" / "peer.ipynb").read_text()
+    students = list(map(student, range(1 + PEER_STUDENTS)))
+    times = []
+    for group in (students[:1], students[1:]):
+        for sample in group:
+            notebook = in_notebook(released, sample.sources)
+            write(course / "submitted" / sample.id / "peer", {"peer.ipynb": notebook})
+        times.append(timed("nbgrader", "autograde", "peer", cwd=course))
+    require_scores(course, students)
+    each = (times[1] - times[0]) / (PEER_STUDENTS - 1)
+    print(f"stock nbgrader autograde: {each:.2f} s a student, from {PEER_STUDENTS}, and scaled")
+    return lambda size: times[0] + each * (size - 1)
+
+
+def fill_course(course: Path, size: int) -> list[Student]:
+    """All hand in the whole hand-out, and every fourth answers in the notebook."""
+    timed("riddles", "course", "init", course)
+    handout = {path.name: path.read_text() for path in (course / "release" / "riddles").iterdir()}
+    students = list(map(student, range(size)))
+    for number, sample in enumerate(students):
+        work = as_files(sample)
+        if number % 4 == 0:
+            work = {"riddles.ipynb": in_notebook(handout["riddles.ipynb"], sample.sources)}
+        stamp = {"timestamp.txt": "2027-01-01 12:00:00.000000 UTC"}
+        write(course / "submitted" / sample.id / "riddles", handout | work | stamp)
+    return students
+
+
+def timed_with_memory(*command: object) -> tuple[float, int]:
+    """The seconds, and the highest PSS of the whole process tree, sampled once a second."""
+    start, peak = time.perf_counter(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen(list(map(str, command)), **quiet)
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            process.wait(timeout=1)
+            return time.perf_counter() - start, peak
+        total = 0
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                total += member.memory_full_info().pss
+        peak = max(peak, total)
+
+
+def a_class(course: Path, size: int, stock: float) -> None:
+    students = fill_course(course, size)
+    seconds, memory = timed_with_memory("riddles", "course", "grade", course)
+    require_scores(course, students)
+    print(
+        f"course grade, {size} students: {seconds:.1f} s, {stock / seconds:.1f}× stock "
+        f"({stock:.0f} s), {1000 * seconds / size:.0f} ms a student, {memory / 1e9:.2f} GB"
+    )
+    regrade = partial(timed, "riddles", "course", "grade", course)
+    again, floor = medians(regrade, python("import nbgrader.apps"), repeats=3)
+    require_scores(course, students)
+    print(f"  with nothing changed: {again:.1f} s; importing nbgrader: {floor:.1f} s")
+
+
+def a_student(work: Path) -> None:
+    write(work, as_files(student(0)))
+    # `check` exits with 0 only if all checks pass.
+    check, torch = medians(partial(timed, "riddles", "check", work), python("import torch"))
+    print(f"check: {check:.2f} s, {check / torch:.2f}× importing torch ({torch:.2f} s)")
+    print(f"check --watch, from save to verdict: {watching(work):.2f} s")
+    for arguments in (["--help"], ["init"], ["hint", "min"]):
+        (seconds,) = medians(partial(timed, "riddles", *arguments, cwd=work))
+        print(f"{arguments[0]}: {seconds:.2f} s")
+
+
+def watching(work: Path) -> float:
+    """For the slowest of the three riddles."""
+    command = ["riddles", "check", str(work), "--watch", "--json"]
+    numbers = iter(range(3, 10**6, 3))
+
+    def save(name: str) -> float:
+        time.sleep(0.3)
+        start = time.perf_counter()
+        write(work, {name: as_files(student(next(numbers)))[name]})
+        if json.loads(process.stdout.readline())["score"] != 100:
+            sys.exit("Wrong score from --watch")
+        return time.perf_counter() - start
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            process.stdout.readline()
+            return max(medians(*(partial(save, name) for name in as_files(student(0)))))
+        finally:
+            process.kill()
+
+
+@click.command(help=__doc__)
+@click.argument("sizes", type=click.IntRange(1), nargs=-1)
+def main(sizes: tuple[int, ...]) -> None:
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    print(f"{available_cores()} cores")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        a_student(folder / "student")
+        stock = stock_nbgrader(folder / "stock")
+        for size in sizes or (200, 2000):
+            a_class(folder / f"class-{size}", size, stock(size))
+
+
+if __name__ == "__main__":
+    main()
