@@ -95,3 +95,8 @@ def test_a_verdict_past_the_cap_says_that_it_is_only_tested():
     check = graded(SOLVED, "is_even.generalization", proof_steps=1000).checks[0]
     assert (check.status, check.evidence) == ("passed", "tested")
     assert "not proved" in check.message
+
+
+def test_a_layer_that_is_made_while_the_file_loads_is_seen_to_be_random():
+    source = min_answer(builder="return MODEL", top="MODEL = nn.Linear(2, 1)")
+    assert "still random (weight, bias)" in min_accuracy(source).message

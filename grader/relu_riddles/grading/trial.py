@@ -30,6 +30,7 @@ class Build:
     probes: list[Probe]
     outputs: list[float | None]
     trained: bool
+    drew_while_loading: bool
 
 
 @lru_cache(maxsize=1024)
@@ -91,14 +92,15 @@ class Trial:
         if self.basic is None or self.basic.trained:
             return None
         arguments, points = self.basic.arguments, self.basic.probes
-        # In a new child, as a layer may be made while the file loads.
-        session = self._new_session()
+        # A layer that is made while the file loads changes only in a new child.
+        session = self._new_session() if self.basic.drew_while_loading else self.session
         try:
             other = session.build_for_advice(
                 self._request(arguments, points, seed=1, fingerprint=True)
             )
         finally:
-            session.close()
+            if session is not self.session:
+                session.close()
         if not isinstance(other, Built) or other.circuit == self.basic.circuit:
             return None
         same = self.session.build_for_advice(self._request(arguments, points, fingerprint=True))
@@ -133,4 +135,4 @@ def _as_build(
 ) -> Build | Finding:
     if isinstance(outcome, Finding):
         return outcome
-    return Build(arguments, outcome.circuit, chosen, outcome.outputs, outcome.trained)
+    return Build(arguments, outcome.circuit, chosen, outcome.outputs, outcome.trained, outcome.drew_while_loading)

@@ -20,11 +20,15 @@ def missed_target(scaled: ScaledCircuit, claim: Claim, point: Point) -> Fraction
 
 
 def _misses(scaled: ScaledCircuit, head: Fraction, target: Fraction, tolerance: Tolerance) -> bool:
+    if scaled.circuit.squash is None:
+        error, allowed = abs(head - target), tolerance.absolute
+        return error >= allowed if tolerance.strict_for(target) else error > allowed
+
     def clears(cautious: bool, digits: int) -> bool:
         (goal,) = goals(Case(target=target), tolerance, scaled.circuit.squash, cautious, digits)
         return all(m.floors[0].cleared_by(m.sign * head + m.rest.at(())) for m in goal.margins)
 
-    # Only a sigmoid's irrational bound can need more than the first round.
+    # A sigmoid's bound is irrational: close in on it from both sides.
     for digits in (DIGITS, DIGITS * 8, DIGITS * 64):
         if clears(True, digits):
             return False

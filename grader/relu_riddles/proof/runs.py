@@ -9,7 +9,7 @@ so only one of them is kept: that is what makes a range of 2**n points cheap.
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
-from math import ceil, floor, prod
+from math import prod
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -123,9 +123,9 @@ def _clipped(lines: Iterable[Line], goal: Goal, unit: int) -> Iterator[Line]:
             value = sum(weight * origin[i] for i, weight in wall.terms.items())
             step = sum(weight * direction[i] for i, weight in wall.terms.items())
             if step > 0:
-                first = max(first, ceil(Fraction(-value, step)))
+                first = max(first, -(value // step))
             elif step < 0:
-                last = min(last, floor(Fraction(-value, step)))
+                last = min(last, value // -step)
             elif value < 0:
                 last = -1
         if first <= last:

@@ -52,6 +52,11 @@ def seed_everything(seed: int) -> None:
     torch.default_generator.manual_seed(seed)
 
 
+def generators_state() -> object:
+    numpy_state: Any = np.random.get_state()
+    return random.getstate(), numpy_state[2:], torch.get_rng_state().numpy().tobytes()
+
+
 def build(
     builder: Callable[..., object],
     request: Request,
@@ -69,7 +74,7 @@ def build(
     circuit, outputs = capture(module, inputs, request.points, limits)
     parameters = module.named_parameters() if request.fingerprint else ()
     sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
-    return Built(circuit, outputs, _trained, sums)
+    return Built(circuit, outputs, _trained, fingerprints=sums)
 
 
 def _arguments_for(

@@ -12,7 +12,7 @@ import msgspec
 import torch
 
 from relu_riddles.sandbox import places, protocol
-from relu_riddles.sandbox.building import build, seed_everything, watch_torch
+from relu_riddles.sandbox.building import build, generators_state, seed_everything, watch_torch
 from relu_riddles.sandbox.diagnosis import OutOfTime, diagnose
 from relu_riddles.sandbox.loading import Loader
 from relu_riddles.sandbox.output import Output
@@ -40,6 +40,7 @@ def warm_up() -> None:
     for _ in range(10):  # Python specialises code that has run a few times
         request = msgspec.json.decode(msgspec.json.encode(Request({}, [[0, 0]])), type=Request)
         protocol.framed(build(Sample, request, {}, 2, Limits()))
+        generators_state()
     msgspec.json.Decoder(Start)
 
 
@@ -56,8 +57,11 @@ def serve(channel: socket.socket) -> None:
             _set_timer(request.seconds)
             if loader.builder is None:
                 seed_everything(request.seed)
+                seeded = generators_state()
                 loader.load()
+                drew = generators_state() != seeded
             reply = build(loader.builder, request, start.defaults, start.inputs, start.limits)
+            reply = msgspec.structs.replace(reply, drew_while_loading=drew)
             _set_timer(0)
         except BaseException as error:
             _set_timer(0)

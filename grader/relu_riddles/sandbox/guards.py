@@ -14,13 +14,15 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from py_landlock import AccessFs, Landlock
+import py_landlock as landlock
+from py_landlock import AccessFs, abi
 
 from relu_riddles.settings import Limits
 
 FILE_BYTES = 64 * 2**20
 _OPEN_FILES = 64
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
 _CLONE_THREAD = 0x10000
 # The filter is compiled once, with this in place of the child's own process id.
 _OWN_PID = 0x7ABCDEF1
@@ -40,7 +42,8 @@ _HARMLESS = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups getrandom uname sysinfo
     exit exit_group
 """
-_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_READ_FILE, _LIST = AccessFs.READ_FILE.value, AccessFs.READ_DIR.value
+_READ = _READ_FILE | _LIST
 _WRITE = (
     AccessFs.WRITE_FILE
     | AccessFs.TRUNCATE
@@ -49,7 +52,7 @@ _WRITE = (
     | AccessFs.REMOVE_FILE
     | AccessFs.REMOVE_DIR
     | AccessFs.REFER
-)
+).value
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -77,20 +80,35 @@ def limit_resources(limits: Limits) -> None:
 def confine(scratch: str, readable: Iterable[str], listable: Iterable[str] = ()) -> None:
     """For good, and for threads that start later. The process must have only one now."""
     program = _filter().replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-    # Not strict: seccomp covers what older versions of Landlock lack.
-    rules = Landlock(strict=False)
-    for path in readable:
-        rules.add_path_rule(path, access=_READ if os.path.isdir(path) else AccessFs.READ_FILE)
-    for path in listable:
-        rules.add_path_rule(path, access=AccessFs.READ_DIR)
-    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    rules.add_path_rule(scratch, access=_READ | _WRITE)
-    rules.apply()
+    rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in readable]
+    rules += [(path, _LIST) for path in listable]
+    rules += [(os.devnull, _READ_FILE | AccessFs.WRITE_FILE.value), (scratch, _READ | _WRITE)]
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0)
+    _restrict_files(rules)
     code = ctypes.create_string_buffer(program)
     header = ctypes.create_string_buffer(
         struct.pack("HP", len(program) // 8, ctypes.addressof(code))
     )
     _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
+
+
+def _restrict_files(rules: Iterable[tuple[str, int]]) -> None:
+    """By the library's bare calls: in a fresh fork, its builder takes longer than most answers."""
+    ruleset = landlock.create_ruleset(_deniable())
+    for path, rights in rules:
+        descriptor = os.open(path, os.O_PATH)
+        known = rights & _deniable().handled_access_fs
+        landlock.add_rule(ruleset, landlock.PathBeneathAttr(known, descriptor))
+        os.close(descriptor)
+    landlock.restrict_self(ruleset, None)
+    os.close(ruleset)
+
+
+@cache
+def _deniable() -> landlock.RulesetAttr:
+    """All that this kernel's Landlock can deny. seccomp covers what an old one lacks."""
+    kinds = (abi.get_supported_fs, abi.get_supported_net, abi.get_supported_scope)
+    return landlock.RulesetAttr(*(supported(landlock.get_abi_version()) for supported in kinds))
 
 
 def self_test(folder: Path) -> str:
@@ -102,6 +120,10 @@ def self_test(folder: Path) -> str:
         _filter()
     except (ImportError, RuntimeError, OSError) as error:
         return f"libseccomp is not usable ({error})"
+    try:
+        _deniable()
+    except (landlock.LandlockError, OSError) as error:
+        return f"Landlock is missing ({error})"
     reader, writer = os.pipe()
     if (pid := os.fork()) == 0:
         try:
@@ -110,7 +132,7 @@ def self_test(folder: Path) -> str:
             os.write(writer, _open_doors(canary).encode())
             os._exit(0)
         except BaseException as error:
-            os.write(writer, f"Landlock or seccomp is missing ({error})".encode())
+            os.write(writer, f"the guards cannot be set up ({error})".encode())
         finally:
             os._exit(1)
     os.close(writer)

@@ -55,6 +55,7 @@ class Built(Struct, frozen=True, tag=True):
     circuit: Circuit
     outputs: list[float | None]
     trained: bool = False
+    drew_while_loading: bool = False
     fingerprints: dict[str, str] = {}
     notes: list[str] = []
     printed: str = ""
