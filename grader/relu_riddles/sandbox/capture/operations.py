@@ -6,7 +6,8 @@ A rule takes the tape and the operation's own arguments, with tensors as arrays 
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,10 @@ def _each(rule: Callable[..., Cell]) -> Rule:
     """Apply a rule for single cells elementwise, with broadcasting."""
 
     def apply(tape: Tape, *args: Any, **kwargs: Any) -> Any:
-        return np.frompyfunc(lambda *cells: rule(tape, *cells, **kwargs), len(args), 1)(*args)
+        if len({arg.shape for arg in args if isinstance(arg, np.ndarray)}) > 1:
+            return np.frompyfunc(partial(rule, tape, **kwargs), len(args), 1)(*args)
+        columns = [arg.flat if isinstance(arg, np.ndarray) else repeat(arg) for arg in args]
+        return list(map(partial(rule, tape, **kwargs), *columns))
 
     return apply
 
@@ -70,7 +74,8 @@ def _matmul(tape: Tape, a: Cells, b: Cells, bias: Any = 0, beta: Cell = 1, alpha
     """`beta * bias + alpha * (a @ b)`, for vectors, matrices and stacks of matrices."""
     if a.ndim == 3:
         stack = np.broadcast_to(bias, (len(a), a.shape[1], b.shape[2]))
-        return [_matmul(tape, *layer, beta, alpha) for layer in zip(a, b, stack, strict=True)]
+        layers = zip(a, b, stack, strict=True)
+        return [cell for layer in layers for cell in _matmul(tape, *layer, beta, alpha)]
     rows = np.atleast_2d(a).tolist()
     columns = np.atleast_2d(b.T).tolist()
     biases = np.empty(a.shape[:-1] + b.shape[1:], object)

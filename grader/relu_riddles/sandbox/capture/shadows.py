@@ -34,10 +34,14 @@ class Shadows:
 
     def write(self, tensor: Tensor, cells: Any) -> None:
         storage = tensor.untyped_storage()
+        cells = cells.flat if isinstance(cells, np.ndarray) else cells
+        flat = np.fromiter([c if isinstance(c, Value) else None for c in cells], object)
         if storage._cdata not in self._storages:
             size = storage.nbytes() // tensor.element_size()
-            self._storages[storage._cdata] = (np.empty(size, object), storage)
-        flat = [c if isinstance(c, Value) else None for c in np.asarray(cells, object).flat]
+            fills_it = size == len(flat) and tensor.is_contiguous()
+            self._storages[storage._cdata] = (flat if fills_it else np.empty(size, object), storage)
+            if fills_it:
+                return
         shadow = self._view(tensor)
         assert shadow is not None
         shadow.flat[:] = flat
