@@ -10,7 +10,6 @@ from sample_class import student
 from torch import nn
 
 from relu_riddles.circuit import Circuit
-from relu_riddles.claim import Claim
 from relu_riddles.pack import bundled_pack
 from relu_riddles.proof import smt
 from relu_riddles.proof.goals import goals
@@ -66,9 +65,7 @@ def trained_mlp(inputs: torch.Tensor, targets: torch.Tensor) -> nn.Module:
 def all_verdicts(riddle_id: str, inputs: torch.Tensor, targets: torch.Tensor) -> None:
     riddle = PACK.riddle(riddle_id)
     circuit = circuit_of(trained_mlp(inputs, targets), inputs.shape[1])
-    claims: dict[Claim, str] = {}
-    for check in riddle.checks:
-        claims.setdefault(check.claim(**riddle.parameters), check.name)
+    claims = {c.claim(**riddle.parameters): c.name for c in riddle.checks if c.budget is None}
     start = time.perf_counter()
     found = [
         f"{name} {judge(circuit, c, LIMITS.proof_steps).evidence}" for c, name in claims.items()

@@ -63,7 +63,7 @@ class Cycle:
         object.__setattr__(self, "labels", tuple(map(_as_written, labels)))
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, eq=False)
 class Case:
     """One target, on the points of `box` (a span per input) where every `where` is at least 0."""
 
@@ -121,7 +121,7 @@ def below(absolute: Number) -> Tolerance:
     return Tolerance(_as_written(absolute), strict=True)
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, eq=False)
 class Claim:
     """In every case, the output meets the target to within the tolerance."""
 

@@ -1,5 +1,8 @@
 """The `riddles` command. Each command imports what it needs, as most of it is slow to import."""
 
+import atexit
+import gc
+
 import click
 
 from relu_riddles.cli import course, instructor, student, workbench
@@ -14,6 +17,10 @@ def main() -> None:
 
     New here? Run `riddles init my-riddles`, and read RIDDLES.md in that folder.
     """
+    # Most objects here come from large imports and last to the end, so searching them for garbage,
+    # on the way and at exit, would only take time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 for _command in (

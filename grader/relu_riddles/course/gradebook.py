@@ -115,6 +115,7 @@ class Book:
         names = {identifier: name for name, identifier in self._grade_cells.items()}
         scores = (_GRADE.c.auto_score, _GRADE.c.manual_score, _GRADE.c.extra_credit)
         query = self._sheets(students, _GRADE.c.cell_id, *scores).join(_GRADE)
+        query = query.where(_GRADE.c.cell_id.in_(names))  # lets it use the table's only index
         for student, cell, *values in self._run(query).all():
             marks.setdefault(student, {})[names[cell]] = Mark(*values)
         times = (_SUBMISSION.c.timestamp, _SUBMISSION.c.extension)

@@ -135,4 +135,11 @@ def _as_build(
 ) -> Build | Finding:
     if isinstance(outcome, Finding):
         return outcome
-    return Build(arguments, outcome.circuit, chosen, outcome.outputs, outcome.trained, outcome.drew_while_loading)
+    return Build(
+        arguments,
+        outcome.circuit,
+        chosen,
+        outcome.outputs,
+        outcome.trained,
+        outcome.drew_while_loading,
+    )

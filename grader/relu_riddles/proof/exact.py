@@ -1,6 +1,7 @@
 """Judge a single point exactly. Every counterexample passes through here before it is shown."""
 
 from fractions import Fraction
+from functools import lru_cache
 from math import exp
 
 from relu_riddles.affine import nearest_float
@@ -25,7 +26,7 @@ def _misses(scaled: ScaledCircuit, head: Fraction, target: Fraction, tolerance: 
         return error >= allowed if tolerance.strict_for(target) else error > allowed
 
     def clears(cautious: bool, digits: int) -> bool:
-        (goal,) = goals(Case(target=target), tolerance, scaled.circuit.squash, cautious, digits)
+        (goal,) = goals(_anywhere(target), tolerance, scaled.circuit.squash, cautious, digits)
         return all(m.floors[0].cleared_by(m.sign * head + m.rest.at(())) for m in goal.margins)
 
     # A sigmoid's bound is irrational: close in on it from both sides.
@@ -35,6 +36,11 @@ def _misses(scaled: ScaledCircuit, head: Fraction, target: Fraction, tolerance: 
         if not clears(False, digits):
             return True
     return False
+
+
+@lru_cache(maxsize=64)
+def _anywhere(target: Fraction) -> Case:
+    return Case(target=target)
 
 
 def output_at(scaled: ScaledCircuit, point: Point) -> float:

@@ -93,6 +93,7 @@ def _through_sigmoid(
     return Margin(1 if gain > 0 else -1, Affine({}), tuple(moved))
 
 
+@lru_cache(maxsize=256)
 def _logit(share: Fraction | float, round_up: bool, digits: int) -> Fraction | float:
     """The z with sigmoid(z) = share, rounded in the direction asked for."""
     if not 0 < share < 1:

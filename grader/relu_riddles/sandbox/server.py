@@ -25,6 +25,7 @@ def main() -> None:
     children: set[int] = set()
     # While torch loads, nothing watches the socket, and there is nothing yet to clean up.
     guards.signal_when_parent_dies(signal.SIGKILL)
+    gc.disable()  # imports leave little garbage, and looking for it takes a fifth of their time
     from relu_riddles.sandbox import child
 
     try:
@@ -32,6 +33,7 @@ def main() -> None:
         guards.signal_when_parent_dies(0)
         trouble = guards.self_test(home)
         gc.freeze()  # or a child's collector copies every page that it walks
+        gc.enable()
         _use_huge_pages()
         control.sendall(b"." + trouble.encode())
         while True:
