@@ -1,6 +1,7 @@
 """`verify`, riddles of one's own, and the students' wheel."""
 
 import json
+import re
 import shutil
 import sys
 import sysconfig
@@ -43,6 +44,18 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
         assert words in problems
     run("riddles", "release", tmp_path / "dist", "--pack", pack.root, status=2)
     assert not (tmp_path / "dist").exists()
+
+
+def test_the_pack_in_the_docs_works(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "packs.md").read_text(), re.S)
+    definition, solution, header, test = blocks
+    near = header.replace("accuracy", "accuracy origin") + solution.replace(
+        "Double(cap)", "Double(5)"
+    )
+    files = {"double.py": solution, "test_double.py": test, "near_misses/double/fixed.py": near}
+    write(tmp_path / "solutions", files)
+    write(tmp_path, {"exercises/definitions/1_double.py": definition})
+    assert [problem for o in verify(Pack(tmp_path), Settings()) for problem in o.problems] == []
 
 
 def test_a_course_remembers_its_pack(tmp_path):

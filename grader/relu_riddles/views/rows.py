@@ -19,23 +19,26 @@ class Row(NamedTuple):
 
 def rows(checks: list[CheckResult]) -> list[Row]:
     """What one check has said, the next does not repeat."""
-    said: set[str] = set()
+    said: dict[str, str] = {}
     result = []
     for check in checks:
         cause, advice = check.finding.cause, check.finding.advice
-        plain = check.status == "passed" and check.evidence != "tested"
+        name = check.id.partition(".")[2]
+        if check.status == "passed" and check.evidence != "tested":
+            cause = ""
+        elif (first := said.setdefault(cause, name)) != name:
+            cause = f"The same as for {first}." if check.status == "failed" else ""
         result.append(
             Row(
-                check.id.partition(".")[2],
+                name,
                 check.status.replace("_", " "),
                 f"{number(check.score)}/{number(check.max_score)}",
                 check.evidence or "",
                 "" if check.neurons is None else counted(check.neurons, "neuron"),
-                "" if plain or cause in said else cause,
-                "" if advice in said else advice,
+                cause,
+                advice if said.setdefault(advice, name) == name else "",
             )
         )
-        said |= {cause, advice}
     return result
 
 
