@@ -61,6 +61,25 @@ SAVED = {
     "set in another cell": in_cells(
         "K = {}", "K['k'] = 1", min_answer("a - K['k'] * (a - b).relu()")
     ),
+    "own train": in_cells(
+        "from relu_riddles import check, train",
+        min_answer(builder="return model"),
+        "def train(): return Net()\nmodel = train()\ncheck(build_min)",
+    ),
+    "check in a file": OTHERS | {"min.py": f"{MIN}from relu_riddles import *\ncheck(build_min)"},
+    "mended below": in_cells(
+        min_answer("a - K * (a - b).relu()", top="K = 5"), "K = 1", STUBS["is_even.py"]
+    ),
+    "set by a function": in_cells(
+        "def setup():\n global K\n K = 1\nsetup()", min_answer("a - K * (a - b).relu()")
+    ),
+    "%run": in_cells("!pip list \\\n  -v\n%run nets.py", "def build_min(): return Min()")
+    | {"nets.py": MIN.partition("def build_min")[0]},
+    "touched stub": in_cells(MIN) | {"min.py": "def build_min():\n    pass"},
+    "backup folder": OTHERS | {"Min.py": MIN, "old/min.py": WRONG_MIN},
+    "torchscript": in_cells(min_answer(builder="return torch.jit.script(Net())")),
+    "other parameters": SOLVED
+    | {"less_than.py": SOLVED["less_than.py"].replace("threshold", "t").replace("10)", "10, **k)")},
     "one class name for all": {
         "riddles.ipynb": notebook(
             *(s.replace("Parity", "Net").replace("Min(", "Net(") for s in SOLVED.values())

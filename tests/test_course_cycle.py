@@ -28,7 +28,7 @@ def test_from_hand_out_to_fetched_feedback(tmp_path):
     run("nbgrader", "release_feedback", "riddles", cwd=course)
     run("nbgrader", "fetch_feedback", "riddles", cwd=home)
     (feedback,) = (page.read_text() for page in work.glob("feedback/*/riddles.html"))
-    assert "at x = 10, expected 0 but got 0.5" in feedback
+    assert "at x = 10, expected 0 but got 0.5" in " ".join(feedback.split())
     assert "data:image/png" in feedback
 
     public = b"".join([*snapshot(exchange).values(), *snapshot(course / "source").values()])

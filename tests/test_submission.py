@@ -93,3 +93,16 @@ def test_a_submission_past_a_limit_is_flagged_until_the_limit_is_raised(tmp_path
     report = graded_at(work)
     assert report.unreadable and limit in report.attention[0]
     assert graded_at(work, submission_mb=30, files=300).score == 100
+
+
+def test_a_name_that_is_set_again_below_the_builder_is_noted(tmp_path):
+    report = graded_at(write(tmp_path, in_cells(MIN, "class Min: pass")))
+    assert report.score == 70
+    assert "cell 2 sets `Min` again" in " ".join(report.notes)
+
+
+def test_a_parameter_of_the_students_own_is_not_taken_for_one_of_ours(tmp_path):
+    own = "def build_is_even(n=4, gain=1):\n    assert gain == 1\n    return Parity(n, 0)"
+    report = graded_at(write(tmp_path, SOLVED | {"is_even.py": SOLVED["is_even.py"] + own}))
+    assert report.score == 95
+    assert "no parameter `start`" in result(report, "is_even.window").message

@@ -127,7 +127,7 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     rules = self_check_rules(path, chosen_pack())
     parcel = pack_up(path, rules)
     terminal.print_report(parcel.report, rules.pack.riddles)
-    trouble = list(dict.fromkeys([*parcel.damage, *parcel.report.attention]))
+    trouble = parcel.damage or parcel.report.attention
     for line in trouble:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)
     try:

@@ -4,6 +4,7 @@ Its notebook is the released one, with the student's code put in as text. It is 
 """
 
 import json
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,8 @@ from relu_riddles.riddle import Riddle
 from relu_riddles.submission.names import SECRET, TIMESTAMP
 
 Output = dict[str, Any]
+# The width of nbgrader's feedback page, which neither wraps text nor shrinks a picture.
+_COLUMNS, _PIXELS = 76, 620
 
 
 class Autograded:
@@ -52,7 +55,7 @@ class Autograded:
         checks = {cells.grade_id(check.id): check for check in report.checks}
         if report.notes:
             notes = cells.code("notes", "# Notes on this submission")
-            yield notes | {"outputs": [_printed("\n".join(report.notes))]}
+            yield notes | {"outputs": [_said(*report.notes)]}
         for cell in self.template["cells"]:
             name = cell["metadata"].get("nbgrader", {}).get("grade_id")
             if name in riddles:
@@ -71,7 +74,8 @@ class Autograded:
             from relu_riddles.views.plots import fit_picture  # matplotlib is slow to import
 
             data = {"image/png": fit_picture(riddle, exhibit)}
-            outputs.append({"output_type": "display_data", "data": data, "metadata": {}})
+            size = {"image/png": {"width": _PIXELS}}
+            outputs.append({"output_type": "display_data", "data": data, "metadata": size})
         return {"source": f"# From {work.file}\n{work.source}", "outputs": outputs}
 
 
@@ -80,8 +84,12 @@ def _verdict(check: CheckResult) -> list[Output]:
     points = {"text/plain": repr(float(check.score))}
     result = {"output_type": "execute_result", "data": points, "metadata": {}}
     status = "not scored, and left to the instructor" if check.undecided else check.status
-    message = _printed(f"{check.id}: {status.replace('_', ' ')}. {check.message}")
+    message = _said(f"{check.id}: {status.replace('_', ' ')}. {check.message}")
     return [result | {"execution_count": None}, message]
+
+
+def _said(*paragraphs: str) -> Output:
+    return _printed("\n".join(textwrap.fill(text, _COLUMNS) for text in paragraphs))
 
 
 def _printed(text: str) -> Output:

@@ -82,20 +82,21 @@ def _arguments_for(
 ) -> tuple[list[int], dict[str, int]]:
     """A builder may rename its parameters, or leave out one that is at its default."""
     parameters = inspect.signature(builder).parameters.values()
-    by_name = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-    if by_name >= arguments.keys() or any(p.kind is p.VAR_KEYWORD for p in parameters):
-        return [], dict(arguments)
-    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
+    slots = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    by_name = {p.name for p in slots if p.kind is not p.POSITIONAL_ONLY}
+    if not by_name >= arguments.keys() and any(p.kind is p.VAR_POSITIONAL for p in parameters):
         return list(arguments.values()), {}
-    slots = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
     positional, named = [], {}
     for index, (name, value) in enumerate(arguments.items()):
+        slot = slots[index] if index < len(slots) else None
         if name in by_name:
             named[name] = value
-        elif index < len(slots) and slots[index].kind is slots[index].POSITIONAL_ONLY:
+        elif slot and slot.kind is slot.POSITIONAL_ONLY:
             positional.append(value)
-        elif index < len(slots) and slots[index].name not in arguments:
-            named[slots[index].name] = value
+        elif slot and slot.name not in arguments and _could_stand_for(slot, defaults[name]):
+            named[slot.name] = value
+        elif any(p.kind is p.VAR_KEYWORD for p in parameters):
+            named[name] = value
         elif value != defaults[name]:
             raise Refusal(
                 f"Your builder has no parameter `{name}`.",
@@ -103,6 +104,12 @@ def _arguments_for(
                 "ignored argument",
             )
     return positional, named
+
+
+def _could_stand_for(parameter: inspect.Parameter, default: int) -> bool:
+    """A parameter with some other default, such as `verbose=False`, is the student's own."""
+    own = parameter.default
+    return own is parameter.empty or (type(own) in (int, float) and own == default)
 
 
 def _transposed(module: nn.Module) -> nn.Module:

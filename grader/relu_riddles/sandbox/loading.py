@@ -1,16 +1,18 @@
 """Run a student's file or notebook cells, as far as the builder's definition."""
 
 import ast
+import linecache
 import os
 import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import torch
 
+import relu_riddles
 from relu_riddles.program import LiveFunction, Script, Step
 from relu_riddles.sandbox import places
 from relu_riddles.sandbox.diagnosis import diagnose, is_fatal
@@ -70,9 +72,12 @@ class Loader:
         vars(module).update(_NOTEBOOK_NAMES if notebook else {})
         module.__file__ = str(path)
         sys.argv = [str(path)]
+        vars(relu_riddles).update(dict.fromkeys(relu_riddles.__all__, _idle_workbench))
         for index, step in enumerate(script.steps):
             self.announce(index)
             places.student_code[step.label] = step.label
+            # For whatever reads its own source, as TorchScript does.
+            linecache.cache[step.label] = (0, None, step.source.splitlines(True), step.label)
             if notebook:
                 self._run_cell(step, module)
             else:
@@ -94,6 +99,11 @@ class Loader:
                 self._setbacks += [] if step.optional else [error]
                 finding = diagnose(error, self.start.limits, printed=0).finding
                 self._notes.append(f"{finding.cause} {finding.advice}".strip())
+
+
+def _idle_workbench(*_: object, **__: object) -> object:
+    """What `check`, `explain` and `train` do in work that is being graded."""
+    return SimpleNamespace(score=0, max_score=0, checks=[], points=lambda _: 0.0)
 
 
 def _enter(root: Path, folder: Path) -> None:

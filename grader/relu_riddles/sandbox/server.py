@@ -16,7 +16,6 @@ from pathlib import Path
 from relu_riddles.sandbox import guards, scratch
 from relu_riddles.sandbox.launcher import NUMBER, SPAWN
 
-
 _MADV_COLLAPSE = 25
 
 

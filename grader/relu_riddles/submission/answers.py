@@ -10,7 +10,7 @@ from relu_riddles.report import Finding, Status
 from relu_riddles.riddle import Riddle
 from relu_riddles.submission import needs
 from relu_riddles.submission.archive import Damaged
-from relu_riddles.submission.documents import Document, read_document
+from relu_riddles.submission.documents import Cell, Document, read_document
 from relu_riddles.submission.files import Submission
 from relu_riddles.submission.names import is_code, is_notebook
 
@@ -79,16 +79,18 @@ class Contents:
             f"{rival.path} was not graded."
             for rival in rivals[:5]
         ]
-        if stubs and stubs[0].rank < best.rank and _name(best.path) != NOTEBOOK:
+        if stubs and stubs[0].rank[1:] < best.rank[1:] and _name(best.path) != NOTEBOOK:
             notes.append(
                 f"{riddle.builder} was taken from {best.path}, as {stubs[0].path} still has the "
                 "untouched stub."
             )
         if best.versions[-1].statement.kind == "stub" and best.document.notebook:
             notes.append(f"The untouched stub in {best.versions[-1].cell.label} was passed over.")
-        script = best.script
-        source = "\n\n".join(dict.fromkeys(step.source for step in script.steps))
-        return Answer(script, best.path, source, notes)
+        notes += (
+            f"{cell.label} sets `{name}` again, below {riddle.builder}. The last one counts."
+            for name, cell in best.redefinitions[:3]
+        )
+        return Answer(best.script, best.path, best.source, notes)
 
     def _absence(self, riddle: Riddle, stubs: "list[_Candidate]") -> NoAnswer:
         another_riddles = self._expected - {riddle.filename.lower()}
@@ -126,7 +128,9 @@ class _Candidate:
             name.lower() == riddle.filename,
             name.lower() == NOTEBOOK,
         ]
-        self.rank = (places.index(True), depth) if any(places) else (len(places), 0)
+        # The lowest wins.
+        unfinished = bool(self.versions) and all(v.statement.unfinished for v in self.versions)
+        self.rank = (unfinished, *((0, depth, places.index(True)) if any(places) else (1,)))
 
         kinds = {version.statement.kind for version in self.versions}
         self.imports_it = kinds - {"stub"} == {"import"}
@@ -141,6 +145,17 @@ class _Candidate:
     @property
     def meaning(self) -> set[str]:
         return {item.statement.text for item in self._needed}
+
+    @property
+    def redefinitions(self) -> list[tuple[str, Cell]]:
+        return needs.redefinitions(self._needed, self.builder) if self.document.notebook else []
+
+    @property
+    def source(self) -> str:
+        """For showing: the cells that give more than an import."""
+        cells = (item.cell for item in self._needed if item.statement.kind != "import")
+        shown = dict.fromkeys(cells) if self.document.notebook else self.document.cells
+        return "\n\n".join(cell.source for cell in shown)
 
     @property
     def script(self) -> Script:

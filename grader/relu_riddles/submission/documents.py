@@ -16,6 +16,7 @@ from relu_riddles.submission.statements import parse
 _PARSED_CHARACTERS = 10**6  # a syntax tree takes some hundred times the memory of its text
 _RUNS_ITS_BODY = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
+_RUN_LINE = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?([^\W\d]\w*)(?:\.py)?\s*")
 _NOT_PYTHON = re.compile(r"^(\s*)(?:([\w, ]+=\s*)?[%!].*|\?.*|.*\?\s*|(pip|cd|ls|pwd)\b.*)$")
 _MAGICS_PER_CELL = 100
 
@@ -96,7 +97,11 @@ def _python(source: str) -> str:
         index = (error.lineno or 0) - 1
         if _TIMED_LINE.match(lines[index]):
             lines[index] = _TIMED_LINE.sub(r"\1", lines[index])
+        elif script := _RUN_LINE.fullmatch(lines[index]):
+            lines[index] = f"from {script[1]} import *"
         elif magic := _NOT_PYTHON.match(lines[index][:1000]):
+            while lines[index].endswith("\\") and index + 1 < len(lines):
+                lines[index], index = "", index + 1
             lines[index] = f"{magic[1]}pass"
         else:
             break

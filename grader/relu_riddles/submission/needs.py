@@ -37,6 +37,10 @@ def needed(everything: list[Located], builder: str, others: Collection[str]) -> 
 
     # A training loop binds nothing that the builder names, yet it changes the builder's model.
     data = {n for i in required if i.statement.kind == "other" for n in i.statement.binds & names}
+    # So does the call of a function that sets a `global`.
+    setters = (i.statement for i in required if i.statement.kind == "definition")
+    data |= {name for setter in setters if len(setter.binds) > 1 for name in setter.binds}
+    data -= {builder}
     touching: list[Located] = []
     for _ in range(_ROUNDS):
         touching = [i for i in candidates if i.statement.uses & data]
@@ -83,24 +87,41 @@ def _candidates(everything: list[Located], builder: str, others: Collection[str]
     if home.statement.kind != "definition":
         outdone = {item for item in outdone if item.statement.kind == "stub"}
 
-    # Each riddle's section may have its own `Net` or `model`. Ours is the one that came before.
-    last_other = max((i.position for i in everything if i.statement.binds & {*others}), default=-1)
-    ours = {name for i in everything if i.position <= home.position for name in i.statement.binds}
+    foreign = _foreign(everything, home, builder, others)
+    return [item for item in everything if item not in outdone and item not in foreign]
+
+
+def _foreign(
+    everything: list[Located], home: Located, builder: str, others: Collection[str]
+) -> set[Located]:
+    """A later riddle may have a `Net` or a `model` of its own, which must not replace ours."""
+    rivals = [i for i in everything if i.position > home.position and i.statement.binds & {*others}]
+    if not rivals:
+        return set()
+    # Our section goes on for as long as the builder is being tried out.
+    trials = (i.position for i in everything if builder in i.statement.uses)
+    end = max([home.position, *(position for position in trials if position < rivals[0].position)])
+    later = [item for item in everything if item.position > end]
+    _, wanted = _providers(later, {*others})
     imported = {n for i in everything if i.statement.kind == "import" for n in i.statement.binds}
-    workbench = {
-        name
-        for item in everything
-        if item.statement.kind == "import" and "relu_riddles" in item.statement.text
-        for name in item.statement.binds
-    }
+    ours = {name for i in everything if i.position <= end for name in i.statement.binds} - imported
+    their_cells = {rival.position for rival in rivals}
+
     taken: set[str] = set()
-    kept = []
-    for item in everything:
-        statement = item.statement
-        if home.position < item.position <= last_other:
-            taken |= statement.binds & ours - imported
-        mentioned = statement.binds | statement.uses
-        checks_itself = statement.kind == "other" and statement.uses & workbench
-        if not (item in outdone or mentioned & taken or checks_itself):
-            kept.append(item)
-    return kept
+    foreign = set()
+    for item in later:
+        binds = item.statement.binds
+        if item.position <= rivals[-1].position:
+            taken |= binds & ours if item.position in their_cells else binds & ours & wanted
+        if (binds | item.statement.uses) & taken:
+            foreign.add(item)
+    return foreign
+
+
+def redefinitions(chosen: Collection[Located], builder: str) -> list[tuple[str, Cell]]:
+    """Names that a cell below the builder sets anew, which is easily done by accident."""
+    home = max(item.position for item in chosen if builder in item.statement.binds)
+    above = [item.statement for item in chosen if item.position <= home]
+    read = {n for s in above for n in s.binds} & {n for s in above for n in s.uses}
+    below = (item for item in chosen if item.position > home and item.statement.kind != "import")
+    return [(name, item.cell) for item in below for name in sorted(item.statement.binds & read)]

@@ -11,7 +11,7 @@ from typing import Literal
 
 Kind = Literal["import", "stub", "definition", "constant", "setting", "other", "unparsed"]
 
-_SETTING = re.compile(r"sys\.path\.|[\w.]+\.(set_\w+|\w*seed)\(")
+_SETTING = re.compile(r"sys\.path\.|setattr\(|[\w.]+\.(set_\w+|\w*seed)\(")
 _BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=|(?:from|import) (.*))", re.M)
 
 
@@ -29,6 +29,7 @@ class Statement:
     binds: frozenset[str]
     uses: frozenset[str]
     changes: frozenset[str] = frozenset()
+    unfinished: bool = False
 
 
 def parse(source: str) -> ast.Module | Exception:
@@ -69,7 +70,8 @@ def _analysed(index: int, node: ast.stmt) -> Statement:
     changes = uses.intersection(_written_into(node)) if kind == "other" else set()
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         kind = "setting"  # it may bind anything, so it always runs
-    return Statement(index, kind, text, frozenset(binds), frozenset(uses), frozenset(changes))
+    names = frozenset(binds), frozenset(uses), frozenset(changes)
+    return Statement(index, kind, text, *names, _is_unfinished(node))
 
 
 def _inner_globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
@@ -104,3 +106,12 @@ def _is_placeholder(body: list[ast.stmt]) -> bool:
     # A course may have nbgrader put `pass` or `...` under the stub's docstring.
     idle = len(code) < len(body) and all(isinstance(s, ast.Pass) for s in code)
     return idle or (len(code) == 1 and ast.unparse(code[0]).startswith("raise NotImplementedError"))
+
+
+def _is_unfinished(node: ast.stmt) -> bool:
+    """Whether it is a function that has been touched, but still ends as a stub does."""
+    return (
+        isinstance(node, ast.FunctionDef)
+        and ast.unparse(node.body[-1]).startswith(("pass", "...", "raise NotImplementedError"))
+        and not any(isinstance(part, ast.Return) for part in ast.walk(node))
+    )

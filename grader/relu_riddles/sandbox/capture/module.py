@@ -18,6 +18,7 @@ from relu_riddles.sandbox.protocol import Refusal
 from relu_riddles.settings import Limits
 
 Points = Sequence[Sequence[float]]
+_FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 
 
 def capture(
@@ -58,12 +59,12 @@ def _close(first: float, second: float) -> bool:
 def _record_in_any_dtype(
     module: nn.Module, batch: Points, limits: Limits
 ) -> tuple[Circuit, torch.dtype]:
-    """Bare tensors do not show their dtype beforehand, so float64 gets a try as well."""
+    """Bare tensors do not show their dtype beforehand, so each float type gets a try."""
     stored = (
         t.dtype for t in chain(module.parameters(), module.buffers()) if t.is_floating_point()
     )
     errors = []
-    for dtype in dict.fromkeys([next(stored, torch.float32), torch.float32, torch.float64]):
+    for dtype in dict.fromkeys([next(stored, torch.float32), *_FLOATS]):
         try:
             return _record(module, torch.tensor(batch, dtype=dtype), limits), dtype
         except RuntimeError as error:
@@ -83,7 +84,7 @@ def _record(module: nn.Module, batch: Tensor, limits: Limits) -> Circuit:
         raise recorder.refusal or error from None
     if recorder.refusal:
         raise recorder.refusal
-    return recorder.tape.circuit(list(recorder.shadows.read(_shaped(module, output, rows)).flat))
+    return recorder.tape.circuit(recorder.result(_shaped(module, output, rows)))
 
 
 def _forward(module: nn.Module, batch: Tensor) -> Tensor:

@@ -189,6 +189,7 @@ _ALIASES = {
     "fmin": "minimum",
     "amax": "max",
     "amin": "min",
+    "_sparse_addmm": "addmm",
 }
 RULES |= {alias: RULES[name] for alias, name in _ALIASES.items()}
 

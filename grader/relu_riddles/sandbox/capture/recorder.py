@@ -1,7 +1,9 @@
 """Follow a forward pass, and refuse whatever a network may not do to its input."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any, NoReturn
 
 import torch
@@ -59,12 +61,17 @@ class Recorder(TorchDispatchMode):
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        kwargs = kwargs or {}
+        # TorchScript gets here with the Guard still on, and it would refuse our own calls.
+        with torch._C.DisableTorchFunction():
+            return self._dispatch(func, args, kwargs or {})
+
+    def _dispatch(self, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         name, in_place, view = _describe(func)
         dependent = [t for t in _tensors([*args, *kwargs.values()]) if self.shadows.depends(t)]
         if not dependent:
             return func(*args, **kwargs)
         try:
+            self._require_floats(dependent)
             if not view:
                 return self._follow(func, name, in_place, args, kwargs)
             result = func(*args, **kwargs)
@@ -77,11 +84,22 @@ class Recorder(TorchDispatchMode):
             self.refusal = self.refusal or refusal
             raise
 
+    def result(self, output: Tensor) -> list[Cell]:
+        try:
+            self._require_floats([output] if self.shadows.depends(output) else [])
+        except NotAllowed as error:
+            self.refuse("indices", str(error))
+        return list(self.shadows.read(output).flat)
+
     def refuse(self, name: str, why: str) -> NoReturn:
         place = places.here() or "Your network"
         cause = f"{place}: {self._spelling(name)} is not allowed here: it {why}."
         self.refusal = self.refusal or Refusal(cause, ALLOWED, "illegal operation")
         raise self.refusal
+
+    def _require_floats(self, dependent: list[Tensor]) -> None:
+        if not all(tensor.is_floating_point() for tensor in dependent):
+            raise NotAllowed("uses the index of a maximum or a minimum, which is a comparison")
 
     def _spelling(self, name: str) -> str:
         if self.call in _CALLS:
@@ -128,6 +146,8 @@ class Recorder(TorchDispatchMode):
         else:
             cells = self._moved(func, before, kwargs)
         self.shadows.write(output, cells)
+        if name in ("max", "min") and result is not output:
+            self.shadows.write(result[1], cells)  # only so that any use of the indices is seen
         self.tape.forget_sums()
         return result
 
@@ -168,22 +188,31 @@ class Recorder(TorchDispatchMode):
         if len(sources) > 1 and name in ("convolution", "linalg_cross", "addr"):
             raise NotAllowed("multiplies two values that both depend on the input")
 
-        def run(chosen: Cell | None) -> list[float]:
-            def level(cell: Cell) -> float:
-                return _HUGE * (cell is chosen) if isinstance(cell, Value) else float(cell)
-
+        def run(level: Callable[[Value], float]) -> list[float]:
             def probe(tensor: Tensor) -> Tensor:
-                levels = [level(cell) for cell in self.shadows.read(tensor).flat]
+                cells = self.shadows.read(tensor).flat
+                levels = [level(c) if isinstance(c, Value) else float(c) for c in cells]
                 return torch.tensor(levels, dtype=torch.float64).reshape(tensor.shape)
 
             return list(_rerun(func, args, kwargs, probe).flatten().tolist())
 
-        sums: list[list[tuple[Cell, Cell]]] = [[(1, bias)] for bias in run(None)]
+        def responses(chosen: Value) -> list[float]:
+            return run(lambda value: _HUGE * (value is chosen))
+
+        def reached(row: int) -> list[bool]:
+            """Even through a weight of zero, since a dead neuron counts."""
+            return list(map(math.isnan, run(lambda value: math.nan if value.row == row else 0)))
+
+        sums: list[list[tuple[Cell, Cell]]] = [[(1, bias)] for bias in run(lambda _: 0)]
         cells = (cell for tensor in sources for cell in self.shadows.read(tensor).flat)
-        for value in dict.fromkeys(cell for cell in cells if isinstance(cell, Value)):
-            for pairs, response in zip(sums, run(value), strict=True):
+        values = dict.fromkeys(cell for cell in cells if isinstance(cell, Value))
+        for value in values:
+            for pairs, response in zip(sums, responses(value), strict=True):
                 if response != pairs[0][1]:
                     pairs.append((response / _HUGE, value))
+        for row, value in {value.row: value for value in values}.items():
+            for pairs in compress(sums, reached(row)):
+                pairs.append((0, value))
         return [self.tape.total(pairs) for pairs in sums]
 
 

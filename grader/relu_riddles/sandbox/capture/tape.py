@@ -12,7 +12,7 @@ from relu_riddles.settings import Limits
 
 ALLOWED = (
     "A network may add values, scale them by constants, apply ReLU (or abs, clamp, leaky ReLU), "
-    "and end in one sigmoid."
+    "and end in one torch.sigmoid."
 )
 
 
@@ -94,8 +94,10 @@ class Tape:
 
     def extreme(self, first: Cell, second: Cell, sign: int) -> Cell:
         """The larger of the two, or with a sign of -1 the smaller."""
-        if isinstance(second, Value):
+        if isinstance(second, Value) and (second.form.weights or not isinstance(first, Value)):
             first, second = second, first
+        if isinstance(second, Value) and not second.form.weights:  # such as 0 * x
+            second = second.form.coefficient(0)
         if isinstance(second, Value):
             raise NotAllowed("compares two values that both depend on the input")
         if sign * second == -math.inf:
