@@ -134,7 +134,7 @@ class Handout:
             yield cells.answer(riddle.id, _builder(riddle))
             yield cells.code(f"{riddle.id}-check", f"{riddle.id}_result = check({riddle.builder})")
             for name, points, _ in self._checks(riddle) if grade_cells else ():
-                # Should anything ever run this cell for a grade, it fails unless the check passed.
+                # It gives a float, which nbgrader reads as points. Any other value would earn all.
                 source = f'{riddle.id}_result.points("{name}")  # out of {points:g}'
                 yield cells.graded(name, source, points)
 

@@ -89,9 +89,8 @@ def _curves(picture: Any, riddle: Riddle, exhibit: Exhibit, claim: Claim, whose:
     if miss and abs(x := miss.input[0]) < _DRAWABLE:
         reach = max(2.5, abs(x) * 1e-9)
         windows.append((x - reach, x + reach))
-    panels = picture.subplots(1, len(windows), width_ratios=[2, 1][: len(windows)], squeeze=False)[
-        0
-    ]
+    widths = [2, 1][: len(windows)]
+    (panels,) = picture.subplots(1, len(windows), width_ratios=widths, squeeze=False)
     for axes, window in zip(panels, windows, strict=True):
         _curve(axes, exhibit.circuit, claim, window, whose)
         axes.set_xlabel(riddle.inputs[0])
@@ -169,7 +168,8 @@ def _surfaces(picture: Any, riddle: Riddle, exhibit: Exhibit, claim: Claim, whos
 
 def _scatter(picture: Any, riddle: Riddle, exhibit: Exhibit, claim: Claim, whose: str) -> None:
     basic = riddle.checks[0].claim(**exhibit.arguments)
-    spots = points.spread(basic)
+    spots, (lows, highs) = points.spread(basic), np.array(_windows(riddle, exhibit)).T
+    spots = spots[((spots >= lows) & (spots <= highs)).all(axis=1)]
     wanted, axes = _targets(basic, spots), picture.add_subplot()
     axes.plot(wanted, wanted, color=TARGET, linewidth=4, alpha=0.6, label="target")
     axes.plot(
