@@ -96,7 +96,7 @@ def test_the_graders_environment_is_not_passed_on():
 
 def test_honest_work_has_all_that_it_needs():
     code = """
-        import numpy, tempfile, threading
+        import numpy, shutil, tempfile, threading
         import matplotlib.pyplot as plt
         from pathlib import Path
         plt.plot([1, 2]); plt.savefig("plot.png"); plt.show()
@@ -104,6 +104,7 @@ def test_honest_work_has_all_that_it_needs():
         optimizer = torch.optim.Adam(layer.parameters())
         layer(torch.randn(500, 2)).sum().backward(); optimizer.step()
         torch.save(layer.state_dict(), "saved.pt"); layer.load_state_dict(torch.load("saved.pt"))
+        shutil.copy("saved.pt", "best.pt"); shutil.copytree("data", "more")
         assert numpy.loadtxt(Path(__file__).parent / "data" / "w.txt") == 1.5
         torch.randn(600, 600) @ torch.randn(600, 600)
         numpy.ones((600, 600)) @ numpy.ones((600, 600))

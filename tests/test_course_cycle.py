@@ -18,6 +18,8 @@ def test_from_hand_out_to_fetched_feedback(tmp_path):
     run("nbgrader", "fetch_assignment", "riddles", cwd=home)
     work = write(home / "riddles", CLASSIC)
     assert json.loads(run("riddles", "check", "--json", cwd=work, status=1).stdout)["score"] == 75
+    assert "Run `riddles submit` there" in run("riddles", "submit", cwd=home, status=2).stderr
+    assert "is_even is not in min.py" in run("riddles", "submit", "min.py", cwd=work).stdout
     receipt = run("riddles", "submit", cwd=work).stdout
     assert all(words in receipt for words in ("Handed in", "75/100", "is_even.py"))
 
@@ -38,7 +40,10 @@ def test_from_hand_out_to_fetched_feedback(tmp_path):
 
 
 def test_the_demo_grades_its_class(tmp_path):
-    said = run("riddles", "demo", cwd=tmp_path).stdout
+    real = f"c.CourseDirectory.root = c.Exchange.root = {str(tmp_path / 'real')!r}"
+    jupyter = write(tmp_path / "jupyter", {"nbgrader_config.py": real})
+    said = run("riddles", "demo", cwd=tmp_path, env={"JUPYTER_CONFIG_DIR": str(jupyter)}).stdout
+    assert not (tmp_path / "real").exists()
     course = tmp_path / "riddles-demo" / "course"
     found = scores(course)
     assert len(found) == 8
@@ -112,3 +117,23 @@ def test_submit_fails_loudly_where_the_exchange_would_drop_a_file(course):
     work = write(course / "riddles", SOLVED)
     assert "would leave out is_even.py" in run("riddles", "submit", cwd=work, status=1).stderr
     assert not snapshot(course / "exchange" / "course" / "inbound")
+
+
+def test_settings_that_point_away_from_the_course_are_named(course, tmp_path):
+    moved = course.rename(tmp_path / "moved")
+    assert "If the course has moved" in run("riddles", "course", "init", moved, status=2).stderr
+    append(moved / "nbgrader_config.py", f"c.CourseDirectory.root = {str(course)!r}")
+    assert f"CourseDirectory.root to {course}" in grade(moved, status=2).stderr
+    assert not course.exists()
+
+
+def test_another_layout_has_no_students_but_its_folders_and_work_that_is_gone_is_named(course):
+    layout = "{nbgrader_step}/{assignment_id}/{student_id}"
+    append(course / "nbgrader_config.py", f"c.CourseDirectory.directory_structure = {layout!r}")
+    run("riddles", "course", "init", course)
+    files = {"sample/min.py": SOLVED["min.py"], "notes.txt": "", ".ipynb_checkpoints/a": ""}
+    submitted = write(course / "submitted" / "riddles", files)
+    grade(course)
+    (submitted / "sample").rename(course / "elsewhere")
+    assert "sample: No work is in submitted/" in grade(course).stdout
+    assert scores(course) == {"sample": 30}

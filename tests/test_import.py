@@ -3,7 +3,10 @@
 import csv
 import json
 
+import pytest
+
 from courses import grade, gradebook, scores
+from relu_riddles.course.canvas import read_names
 from support import CLASSIC, SOLVED, STUBS, run, snapshot, write, zipped
 
 
@@ -93,3 +96,63 @@ def test_a_moodle_download_and_the_class_report(course):
 def test_an_id_cannot_lead_out_of_the_course(course):
     assert "cannot be an id" in take_in(course, submit_zip("../../out", SOLVED), status=2)
     assert not (course / "submitted").exists()
+
+
+@pytest.mark.parametrize(
+    "owners",
+    [
+        {"sample_2_90_503_min.py": "90", "ta_2_92_505_min.py": "92"},
+        {"a_90_503_2_min.py": "90", "b_91_504_20270131_min.py": "91", "c_92_505_min.py": "92"},
+        {"a_LATE_90_503_7_9000_min.py": "90", "b_91_504_2027_11_30.zip": "91"},
+        {"all/a_90_503_min.py": "90", "all/b_91_504_min.py": "91", "all/notes.txt": None},
+        {"a_2027_01_31.zip": None, "b_2026_12_1.zip": None},
+        {"a_1_2_final.zip": None, "b_1_2_final.zip": None},
+        {"riddles/try_1_2_final.py": None, "riddles/min.py": None},
+    ],
+)
+def test_other_numbers_in_a_name_are_not_taken_for_a_canvas_id(owners):
+    found = {path: named.id for path, named in read_names(list(owners)).items()}
+    assert found == {path: owner for path, owner in owners.items() if owner}
+
+
+def test_in_a_bundle_of_submit_zips_a_shared_id_is_left_to_the_instructor(course):
+    bundle = {
+        "a_2027_01_31.zip": submit_zip("a", SOLVED),
+        "handed in late.zip": submit_zip("b", SOLVED),
+        "c.zip": submit_zip("jovyan", SOLVED),
+        "d.zip": submit_zip("jovyan", CLASSIC),
+    }
+    assert take_in(course, zipped(bundle)).count("shares its id") == 2
+    assert {path.name for path in (course / "submitted").iterdir()} == {"a", "b"}
+
+
+def test_a_canvas_id_does_not_take_the_place_of_another_student(course):
+    with gradebook(course) as book:
+        book.add_student("101", first_name="Sample", last_name="One")
+        book.add_student("102", lms_user_id="7")
+        book.add_student("103", first_name="Sam", last_name="Three")
+        book.add_student("s4", first_name="Sample", last_name="Four")
+    names = ["foursample_101_901_min.py", "five_102_902_min.py", "threesample_103_903_min.py"]
+    said = take_in(course, zipped(dict.fromkeys(names, SOLVED["min.py"])))
+    assert "five in download.zip has the id 102" in said
+    assert {path.name for path in (course / "submitted").iterdir()} == {"s4", "103"}
+
+
+def test_an_older_canvas_download_does_not_replace_a_newer_one(course):
+    take_in(course, zipped({"sample_101_9002_min-1.py": SOLVED["min.py"]}))
+    said = take_in(course, zipped({"sample_101_9001_min.py": CLASSIC["min.py"]}))
+    assert "A later attempt stays" in said
+    assert (course / "submitted/101/riddles/min.py").read_text() == SOLVED["min.py"]
+
+
+def test_collect_keeps_imported_work_unless_the_exchange_has_later_work(course):
+    def collect_from(year):
+        name = f"sample+riddles+{year}-01-01 12:00:00.000000 UTC+a"
+        write(course / "exchange" / "course" / "inbound" / name, CLASSIC)
+        run("nbgrader", "collect", "riddles", "--update", cwd=course)
+        return (course / "submitted/sample/riddles/min.py").read_text()
+
+    take_in(course, submit_zip("sample", SOLVED))
+    assert collect_from(2020) == SOLVED["min.py"]
+    assert collect_from(2999) == CLASSIC["min.py"]
+    assert (course / "replaced/sample/1/min.py").read_text() == SOLVED["min.py"]

@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from courses import append, collect, grade, scores
+from relu_riddles.errors import InputError
 from relu_riddles.grading.rules import Draw
 from relu_riddles.grading.verify import solutions, verify, write_generated
 from relu_riddles.pack import Pack
@@ -19,6 +20,7 @@ from relu_riddles.views.pages import report_page
 from support import CLASSIC, PACK, ROOT, SOLVED, graded, near_miss, result, run, write
 
 EXAMPLE = Pack(ROOT / "examples" / "pack")
+DOCUMENTED = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "packs.md").read_text(), re.S)
 
 
 def copied(pack, folder):
@@ -46,10 +48,49 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
     assert not (tmp_path / "dist").exists()
 
 
+@pytest.mark.parametrize(
+    ("file", "addition", "words"),
+    [
+        ("solutions/test_more.py", "def test_lost(network): pass", "test_lost has no `@pytest"),
+        ("solutions/test_more.py", "def test_cut(:", "test_more.py, line 2, cannot be collected"),
+        (
+            "exercises/definitions/1_xor.py",
+            "open(__file__.replace('1_xor', '_shared')).close()",
+            "needs a file that students lack",
+        ),
+    ],
+)
+def test_verify_names_what_would_not_load(tmp_path, file, addition, words):
+    copied(EXAMPLE, tmp_path)
+    write(tmp_path, {"solutions/test_more.py": "", "exercises/definitions/_shared.py": ""})
+    append(tmp_path / file, addition)
+    assert words in run("riddles", "verify", "--pack", tmp_path, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "words"),
+    [
+        ("(x,) =", "x =", "inputs(1)"),
+        ("2 * x", "x * x", "not affine"),
+        ("within(0.001)", "0.001", "within(...)"),
+        ("reals(high=cap)", "(0, cap)", "reals(...)"),
+        ('["x"]', '["x", "y"]', "one span for each"),
+        ('{"cap": 5}', '{"cap": 0.5}', "must be integers"),
+        ("range(-100, 101)", "(-100, 100)", "range(...)"),
+        ("claim=doubled)", "claim=doubled(5))", "must be a function"),
+        ("budget=1", "budget='1'", "whole number"),
+        ("checks=[", "hints='Bend it.', checks=[", "lists of strings"),
+    ],
+)
+def test_a_slip_in_a_definition_is_named_with_its_line(tmp_path, right, slip, words):
+    write(tmp_path, {"exercises/definitions/1.py": DOCUMENTED[0].replace(right, slip)})
+    with pytest.raises(InputError, match=rf"1\.py, line \d+: .*{re.escape(words)}"):
+        Pack(tmp_path).riddle("double")
+
+
 def test_the_pack_in_the_docs_works(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "packs.md").read_text(), re.S)
-    definition, solution, header, test = blocks
-    near = header.replace("accuracy", "accuracy origin") + solution.replace(
+    definition, solution, header, test = DOCUMENTED
+    near = header.replace("accuracy", "accuracy, origin") + solution.replace(
         "Double(cap)", "Double(5)"
     )
     files = {"double.py": solution, "test_double.py": test, "near_misses/double/fixed.py": near}

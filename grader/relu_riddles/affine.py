@@ -48,6 +48,8 @@ class Affine(Struct, frozen=True, array_like=True):
         return affine(other) - self
 
     def __mul__(self, factor: Number) -> "Affine":
+        if isinstance(factor, Affine):
+            raise TypeError("a product of two inputs is not affine")
         return combine([(factor, self)])
 
     def __neg__(self) -> "Affine":

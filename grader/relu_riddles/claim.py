@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Real
 from typing import NamedTuple
 
 from relu_riddles.affine import Affine, Number, variable
@@ -74,6 +75,12 @@ class Case:
     def __init__(
         self, *box: Span, target: Affine | Cycle | Number, where: Sequence[Affine] = ()
     ) -> None:
+        if not all(isinstance(span, Span) for span in box):
+            raise TypeError("a Case starts with integers(...) or reals(...) for each input")
+        if not isinstance(target, Affine | Cycle | Real):
+            raise TypeError("a target is a number, a Cycle, or made of `(x,) = inputs(1)`")
+        if isinstance(where, Affine) or not all(isinstance(part, Affine) for part in where):
+            raise TypeError("`where` is a list of expressions that are at least 0, such as [a - b]")
         if isinstance(target, Cycle) and not box[0].whole:
             raise ValueError("a Cycle needs integers as the first input")
         if not isinstance(target, Affine | Cycle):
@@ -129,8 +136,10 @@ class Claim:
     tolerance: Tolerance
 
     def __init__(self, *cases: Case, tolerance: Tolerance = ROUNDS) -> None:
-        if not cases:
-            raise ValueError("a Claim needs at least one Case")
+        if not cases or not all(isinstance(case, Case) for case in cases):
+            raise TypeError("a Claim starts with one Case or more")
+        if not isinstance(tolerance, Tolerance):
+            raise TypeError("a tolerance is within(...) or below(...)")
         for target in (case.target for case in cases if tolerance.rounding):
             if isinstance(target, Affine) or any(label % 1 for label in target.labels):
                 raise ValueError("only whole labels can be rounded to: give the Claim a tolerance")

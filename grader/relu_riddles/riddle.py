@@ -32,6 +32,8 @@ class Check:
     def __post_init__(self) -> None:
         if not self.examples or self.points < 0 or not self.name.isidentifier():
             raise ValueError(f"{self.name!r} needs a plain name, an example and points from 0 up")
+        if not all(isinstance(values, range) and values for values in self.ranges.values()):
+            raise TypeError(f"each of the ranges of {self.name} must be a range(...) with values")
 
     def neurons_allowed(self, arguments: Arguments) -> int | None:
         return self.budget(**arguments) if callable(self.budget) else self.budget
@@ -87,6 +89,8 @@ class Riddle:
         for name in (self.id, *self.inputs, *self.parameters):
             if not name.isidentifier() or keyword.iskeyword(name):
                 raise ValueError(f"{name!r} must be a Python name")
+        if any(isinstance(texts, str) for texts in (self.inputs, self.hints)):
+            raise TypeError("inputs and hints are lists of strings")
         if not self.checks:
             raise ValueError("a riddle needs at least one check")
         earlier: set[str] = set()
@@ -98,6 +102,19 @@ class Riddle:
             if unknown := set(check.ranges).union(*check.examples) - set(self.parameters):
                 raise ValueError(f"{check.name} uses {min(unknown)}, which is not a parameter")
             earlier.add(check.name)
+            for example in check.examples:
+                self._try_out(check, {**self.parameters, **example})
+
+    def _try_out(self, check: Check, arguments: Arguments) -> None:
+        """So that a slip in a definition is named when it loads, and not while work is graded."""
+        if not all(isinstance(value, int) for value in arguments.values()):
+            raise TypeError("a builder's arguments must be integers")
+        if not callable(check.claim) or not isinstance(claim := check.claim(**arguments), Claim):
+            raise TypeError(f"the claim of {check.name} must be a function that returns a Claim")
+        if any(len(case.box) != len(self.inputs) for case in claim.cases):
+            raise ValueError(f"each Case of {check.name} needs one span for each of the inputs")
+        if not isinstance(check.neurons_allowed(arguments), int | None):
+            raise TypeError(f"the budget of {check.name} must be a whole number")
 
     @property
     def task(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from relu_riddles.cli.common import (
-    ANY_PATH,
+    EXISTING,
     FOLDER,
     OUTPUT,
     Commands,
@@ -59,7 +59,8 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
     if added.due:
         in_utc = f"{added.due.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
         say(f"Due: {added.due:%Y-%m-%d %H:%M:%S %Z (%z)}, which is {in_utc}")
-    say("", f"Next: cd {shlex.quote(str(root))} && nbgrader release_assignment {ASSIGNMENT}")
+    release = f"nbgrader release_assignment {ASSIGNMENT}" + " --force" * added.released
+    say("", f"Next: cd {shlex.quote(str(root))} && {release}")
 
 
 @course.command()
@@ -93,7 +94,7 @@ def grade(root: Path, jobs: int | None, **flags: bool) -> None:
 
 @course.command("import")
 @course_argument
-@click.argument("zips", metavar="ZIP...", type=ANY_PATH, nargs=-1, required=True)
+@click.argument("zips", metavar="ZIP...", type=EXISTING, nargs=-1, required=True)
 @pack_option
 def import_(root: Path, zips: tuple[Path, ...]) -> None:
     """Take in submit zips, and Canvas or Moodle downloads."""
@@ -106,6 +107,9 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
         intake = import_zips(opened, paths)
     say(f"Imported {counted(len(intake.placed), 'attempt')}; {intake.unchanged:,} unchanged.")
     print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
+    if intake.outdated:
+        lead = f"A later attempt stays. To go back, move submitted/<id>/{ASSIGNMENT} away first:"
+        say("", lead, *(f"  {line}" for line in intake.outdated))
     if intake.unplaced:
         say("", "Could not place:", *(f"  {line}" for line in intake.unplaced))
     sys.exit(Exit.DONE if intake.placed or intake.unchanged else Exit.BAD_INPUT)

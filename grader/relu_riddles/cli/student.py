@@ -22,6 +22,7 @@ from relu_riddles.cli.common import (
     start_loading_torch,
     stop,
 )
+from relu_riddles.course import ASSIGNMENT
 from relu_riddles.errors import InputError
 
 if TYPE_CHECKING:
@@ -121,13 +122,17 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     start_loading_torch()
     from relu_riddles.course.parcel import NotHandedIn, pack_up
     from relu_riddles.grading.own_work import self_check_rules
+    from relu_riddles.settings import SETTINGS_FILE
     from relu_riddles.views import terminal
 
+    fetched = (path / ASSIGNMENT / SETTINGS_FILE).exists() and not (path / SETTINGS_FILE).exists()
+    if fetched and not zip_file:
+        raise InputError(f"The assignment is in {path / ASSIGNMENT}. Run `riddles submit` there.")
     path = path.resolve()
     rules = self_check_rules(path, chosen_pack())
     parcel = pack_up(path, rules)
     terminal.print_report(parcel.report, rules.pack.riddles)
-    trouble = parcel.damage or parcel.report.attention
+    trouble = parcel.missing or parcel.report.attention
     for line in trouble:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)
     try:

@@ -36,6 +36,7 @@ class Added:
     exchange: str
     points: list[float]
     due: datetime | None
+    released: bool
 
 
 def add_assignment(
@@ -67,7 +68,9 @@ def add_assignment(
         for name, text in files.items():
             write_whole(course.folder("source") / name, text.encode(), 0o664)
         stored_due = _generate(course, roles, due)
-        return Added(course.directory.course_id, place, [c.points for c in checks], stored_due)
+        name = course.directory.course_id
+        released = bool(place) and os.path.exists(Path(place, name, "outbound", ASSIGNMENT))
+        return Added(name, place, [check.points for check in checks], stored_due, released)
 
 
 def _roles(notebook: str) -> dict[str, dict[str, Any]]:

@@ -47,7 +47,13 @@ def nbgrader_additions(course: Course, exchange: Path | None) -> str:
         name = re.sub(r"[^\w.-]+", "-", course.root.name).strip("-") or "course"
         lines.append(f"c.CourseDirectory.course_id = {name!a}")
     if "root" in config.Exchange:
-        if exchange and exchange != Path(config.Exchange.root).resolve():
+        named = Path(config.Exchange.root).resolve()
+        if not named.exists() and (course.root / "exchange").is_dir():
+            raise InputError(
+                f"The exchange {named} is gone, and {course.root / 'exchange'} exists. If the "
+                f"course has moved, change Exchange.root in {path}."
+            )
+        if exchange and exchange != named:
             raise InputError(
                 f"This course already has the exchange {config.Exchange.root}, which its other "
                 f"assignments may use. Leave --exchange out, or change Exchange.root in {path}."

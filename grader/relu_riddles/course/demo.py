@@ -13,7 +13,7 @@ from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.assignment import add_assignment
 from relu_riddles.course.exchange import exchange_step, hand_in
 from relu_riddles.course.grading import Options, grade_course
-from relu_riddles.course.layout import Course, open_course
+from relu_riddles.course.layout import CONFIG_FILE, Course, open_course
 from relu_riddles.course.parcel import pack_up
 from relu_riddles.disk import write_files
 from relu_riddles.grading.own_work import self_check_rules
@@ -26,13 +26,25 @@ from relu_riddles.program import NOTEBOOK
 Files = dict[str, bytes]
 
 _MIXED = 3
+# The user's own nbgrader settings may name a real course, which the demo must not touch.
+_CONFIG = """\
+from pathlib import Path
+
+here = Path(__file__).resolve().parent
+c = get_config()  # noqa
+c.CourseDirectory.root = str(here)
+c.CourseDirectory.course_id = "demo"
+c.CourseDirectory.db_url = f"sqlite:///{here / 'gradebook.db'}"
+c.Exchange.root = str(here.parent / "exchange")
+"""
 
 
 def run_demo(folder: Path, pack: Path | None, graders: Graders, say: Callable[[str], None]) -> Path:
     """Gives the course's folder. The students' own are beside it."""
     root = folder.resolve() / "course"
     say("Instructor: riddles course init, nbgrader release_assignment")
-    add_assignment(root, pack, root.parent / "exchange", due=None)
+    write_files(root, {CONFIG_FILE: _CONFIG.encode()})
+    add_assignment(root, pack, exchange=None, due=None)
     with open_course(root) as course:
         exchange_step(course.app, "ReleaseAssignment").start()
         say("Students: nbgrader fetch_assignment, riddles submit")

@@ -10,17 +10,13 @@ from typing import IO, Literal
 
 import msgspec
 
+from relu_riddles.course import canvas
 from relu_riddles.submission.archive import Damaged, members, read_member
 from relu_riddles.submission.names import MANIFEST, is_code, is_litter, is_zip, safe_name
 
 _MOODLE = re.compile(
     r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_file(?:_?/|_)(?P<file>.+)"
 )
-_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<id>anon_[^\W_]+)_(?:(?P<upload>\d+)_)?(?P<file>.+)")
-_CANVAS = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)"
-)
-_RESUBMITTED = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})+(?=\.\w+$)")
 _NESTED_DOWNLOADS = 2
 _LARGEST_NESTED = 2**30
 
@@ -33,12 +29,17 @@ class Upload:
 
 @dataclass
 class Attempt:
-    """`id` is a Canvas user's, a Moodle participant's, or the one given to `submit --zip`."""
+    """`id` is a Canvas user's, a Moodle participant's, or the one given to `submit --zip`.
+
+    `label` names the zip that it came in, and `upload` is Canvas's number of its newest file.
+    """
 
     system: Literal["canvas", "moodle", "zip"]
     id: str
+    label: str
     name: str = ""
     late: bool = False
+    upload: int = 0
     files: dict[str, Upload] = field(default_factory=dict)
 
 
@@ -62,49 +63,57 @@ class Download:
         if len(manifests) == 1 and not any(_MOODLE.fullmatch(name) for name, _ in entries):
             whole = Upload(file.seek(0, io.SEEK_END), partial(_from_start, file))
             self.attempts.append(
-                Attempt("zip", _student(archive, manifests[0]), files={".zip": whole})
+                Attempt("zip", _student(archive, manifests[0]), label, files={".zip": whole})
             )
             return
+        entries = [(n, info) for n, info in entries if not any(map(is_litter, n.split("/")))]
+        named = canvas.read_names([name for name, _ in entries])
+        entries.sort(key=lambda entry: -named[entry[0]].upload if entry[0] in named else 0)
         found: dict[tuple[str, str], Attempt] = {}
-        for name, info in sorted(entries, key=lambda entry: _upload_number(entry[0]), reverse=True):
-            if any(map(is_litter, name.split("/"))):
-                continue
+        for name, info in entries:
             upload = Upload(info.file_size, partial(read_member, archive, info))
             try:
-                if not self._place(name, upload, found):
-                    self._add_nested(f"{name} in {label}", upload, depth)
+                if match := _MOODLE.fullmatch(name):
+                    new = Attempt("moodle", match["id"], label, match["name"])
+                    _add_file(found.setdefault((new.system, new.id), new), match["file"], upload)
+                elif own := named.get(name):
+                    new = Attempt("canvas", own.id, label, own.name, upload=own.upload)
+                    _add_from_canvas(found.setdefault((new.system, new.id), new), own, upload)
+                else:
+                    self._add_nested(name, label, upload, depth)
             except Damaged as damage:
                 self.unplaced.append(f"{name} in {label} {damage}.")
-        self.attempts += found.values()
+        self.attempts += (attempt for attempt in found.values() if attempt.files)
 
-    def _place(self, path: str, upload: Upload, found: dict[tuple[str, str], Attempt]) -> bool:
-        base = path.rpartition("/")[2]
-        moodle = _MOODLE.fullmatch(path)
-        if not (match := moodle or _ANONYMOUS.fullmatch(base) or _CANVAS.fullmatch(base)):
-            return False
-        parts = match.groupdict()
-        if not (name := safe_name(parts["file"])):
-            raise Damaged("would unpack outside its folder or has an unusable name")
-        new = Attempt("moodle" if moodle else "canvas", parts["id"], parts.get("name") or "")
-        attempt = found.setdefault((new.system, new.id), new)
-        attempt.late |= bool(parts.get("late"))
-        # Canvas numbers a name that it has seen before. The newest upload gets the plain name.
-        plain = name if moodle else _RESUBMITTED.sub("", name)
-        if plain not in attempt.files:
-            attempt.files[plain] = upload
-            if is_code(name) or is_zip(name):
-                return True
-        # Data is opened by its name, and which of the two is meant cannot be told.
-        if attempt.files.setdefault(name, upload) is not upload:
-            attempt.files[f"earlier/{parts.get('upload')}/{name}"] = upload
-        return True
-
-    def _add_nested(self, label: str, upload: Upload, depth: int) -> None:
-        if not is_zip(label.partition(" in ")[0]) or depth >= _NESTED_DOWNLOADS:
+    def _add_nested(self, name: str, label: str, upload: Upload, depth: int) -> None:
+        if not is_zip(name) or depth >= _NESTED_DOWNLOADS:
             raise Damaged("has a name that does not say whose it is")
         if upload.size > _LARGEST_NESTED:
             raise Damaged("is too large to be read from inside another zip")
-        self.add(label, io.BytesIO(upload.read()), depth + 1)
+        self.add(f"{name} in {label}", io.BytesIO(upload.read()), depth + 1)
+
+
+def _add_from_canvas(attempt: Attempt, named: canvas.Named, upload: Upload) -> None:
+    """The newest upload comes first, and gets the plain name."""
+    name = _usable(named.file)
+    attempt.late |= named.late
+    if attempt.files.setdefault(canvas.as_uploaded(name), upload) is upload and (
+        is_code(name) or is_zip(name)
+    ):
+        return
+    # Data is opened by its name, and which of the two is meant cannot be told.
+    _add_file(attempt, name, upload)
+
+
+def _add_file(attempt: Attempt, name: str, upload: Upload) -> None:
+    if attempt.files.setdefault(_usable(name), upload) is not upload:
+        attempt.files[f"earlier/{len(attempt.files)}/{_usable(name)}"] = upload
+
+
+def _usable(name: str) -> str:
+    if not (safe := safe_name(name)):
+        raise Damaged("would unpack outside its folder or has an unusable name")
+    return safe
 
 
 def _is_manifest(name: str) -> bool:
@@ -121,11 +130,6 @@ def _student(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:
     if manifest.version != 1:
         raise Damaged("was written by a newer relu-riddles")
     return manifest.student
-
-
-def _upload_number(path: str) -> int:
-    match = _CANVAS.fullmatch(path.rpartition("/")[2])
-    return int(match["upload"][:30]) if match else 0
 
 
 def _from_start(file: IO[bytes]) -> bytes:

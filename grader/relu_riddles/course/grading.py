@@ -27,6 +27,7 @@ from relu_riddles.report import Report
 from relu_riddles.text import printable
 
 _BATCH, _BATCH_SECONDS = 200, 2
+_GONE = "No work is in submitted/, so the scores in the gradebook stay as they are."
 
 Progress = Callable[[int, int], object]
 Result = tuple[Collected, Report]
@@ -90,7 +91,12 @@ class _Run:
         self.book.rollback()
         standings, digest = self.book.standings(), self._rules_digest()
         pending, repriced = [], {}
-        for student, folder in self._students().items():
+        students = self._students()
+        if self.options.students == "*":
+            excluded = self.course.directory.student_id_exclude.split(",")
+            for student in standings.keys() - {*students, *excluded}:
+                self.outcome.attention.setdefault(student, [_GONE])
+        for student, folder in students.items():
             work = read_collected(student, folder, self.course.settings.limits, digest)
             record, standing = self.course.store.graded.get(student), standings.get(student)
             if not (record and standing and self._stands(work, record, standing)):

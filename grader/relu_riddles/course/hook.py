@@ -9,11 +9,13 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import chdir, suppress
+from datetime import UTC
 from fnmatch import fnmatchcase
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
@@ -24,6 +26,7 @@ from relu_riddles.course.gradebook import NOTEBOOK_NAME
 from relu_riddles.course.layout import Course
 from relu_riddles.errors import GraderFault, InputError
 from relu_riddles.program import NOTEBOOK
+from relu_riddles.submission.names import TIMESTAMP
 
 Stock = Callable[..., None]
 _NO_KERNEL = {"name": "use-riddles-course-grade", "display_name": "none", "language": "python"}
@@ -32,6 +35,7 @@ _NO_KERNEL = {"name": "use-riddles-course-grade", "display_name": "none", "langu
 @cache
 def install() -> None:
     _wrap(Autograde, "start", _autograde)
+    _wrap(ExchangeCollect, "copy_files", _collect_beside_imports)
     _wrap(ExchangeCollect, "do_copy", _collect_links_as_links)
     _wrap(GenerateAssignment, "start", _generate_without_kernel)
     _wrap(GenerateAssignment, "init_notebooks", _find_notebooks_in("source"))
@@ -93,6 +97,25 @@ def _generate_without_kernel(course: Course, stock: Stock) -> None:
     with Gradebook(directory.db_url, directory.course_id) as book, suppress(MissingEntry):
         book.find_notebook(NOTEBOOK_NAME, ASSIGNMENT).kernelspec = json.dumps(_NO_KERNEL)
         book.db.commit()
+
+
+def _collect_beside_imports(course: Course, stock: Stock) -> None:
+    """nbgrader would delete imported work, which has no timestamp, even for an older attempt."""
+    collect = course.app
+    if _named(course) and (collect.update or collect.before_duedate):
+        for handed_in in list(collect.src_records):
+            student = handed_in["username"]
+            folder, record = course.folder("submitted", student), course.store.imported.get(student)
+            if not (record and folder.is_dir()) or (folder / TIMESTAMP).exists():
+                continue
+            if record.time and record.time > handed_in["timestamp"].replace(tzinfo=UTC):
+                collect.log.warning("Keeping the work of %s, which was imported later.", student)
+                collect.src_records.remove(handed_in)
+            else:
+                shelf = course.shelve(student)
+                course.store.imported.put(student, replace(record, work="", late=False))
+                collect.log.warning("The imported work of %s is now in %s.", student, shelf)
+    stock()
 
 
 def _collect_links_as_links(course: Course, stock: Stock, source: str, target: str) -> None:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import count
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,15 +25,19 @@ from relu_riddles.submission.names import SECRET, STAMPS, is_zip
 
 @dataclass
 class Intake:
-    """`placed` holds a student's id, the name, and what happened."""
+    """`placed` holds a student's id, the name, and what happened.
+
+    `outdated` names those of the unchanged whose work in `submitted/` is a later attempt.
+    """
 
     placed: list[tuple[str, str, str]] = field(default_factory=list)
     unchanged: int = 0
+    outdated: list[str] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
 
 
 def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
-    """Of two attempts by one student, the one from the later zip counts."""
+    """A student's attempt replaces the one before, unless it is known to be older."""
     intake = Intake()
     with course.store.exclusively(), open_gradebook(course.directory.db_url) as book:
         book.lock()
@@ -66,13 +70,15 @@ def _take_in(
             student = roster.student(attempt)
             work = _unpacked(attempt, course.settings.limits)
         except Damaged as damage:
-            whose = f"The upload of {attempt.name or attempt.id[:80]} in {label}"
+            whose = f"The upload of {attempt.name or attempt.id[:80]} in {attempt.label}"
             intake.unplaced.append(f"{whose} {damage}.")
             continue
-        origin, old = f"{source}:{index}", records.get(student) or Imported("", [])
+        origin, old = f"{source}:{index}", records.get(student) or Imported()
         present = course.folder("submitted", student).exists()
-        if present and origin in old.sources:
+        if present and (origin in old.sources or 0 < attempt.upload < old.upload):
             intake.unchanged += 1
+            if work.digest() != old.work:
+                intake.outdated.append(f"{student}, in {attempt.label}")
             continue
         # The gradebook's name is kept if it has one; ours is for the commas that it cannot hold.
         name = old.name or ("" if people.get(student, Person()).name else attempt.name)
@@ -87,8 +93,9 @@ def _take_in(
         else:
             what = _place(course, student, work) + ("; marked late" if new.late else "")
             intake.placed.append((student, attempt.name, what))
-        course.store.imported.put(student, new)
-        records[student] = new
+            new = replace(new, time=datetime.now(UTC))
+        records[student] = replace(new, upload=attempt.upload or old.upload)
+        course.store.imported.put(student, records[student])
 
 
 def _unpacked(attempt: Attempt, limits: Limits) -> Submission:
@@ -116,11 +123,7 @@ def _place(course: Course, student: str, work: Submission) -> str:
     write_files(draft, work.files | {SECRET: secrets.token_hex(64).encode()})
     what = "new"
     if target.exists() or target.is_symlink():
-        shelves = (Path("replaced", student, str(number)) for number in count(1))
-        shelf = next(shelf for shelf in shelves if not (course.root / shelf).exists())
-        (course.root / shelf).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(target, course.root / shelf)
-        what = f"replaces the attempt now in {shelf}"
+        what = f"replaces the attempt now in {course.shelve(student)}"
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(draft, target)
     return what

@@ -2,17 +2,18 @@
 
 import glob
 import logging
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
 
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.store import Store
@@ -62,8 +63,17 @@ class Course:
         before, _, after = str(self.folder(step, "\0")).partition("\0")
         paths = sorted(glob.glob(self.pattern(step, students), include_hidden=True))
         found = {path.removeprefix(before).removesuffix(after): Path(path) for path in paths}
-        excluded = self.directory.student_id_exclude.split(",")
-        return {student: path for student, path in found.items() if student not in excluded}
+        excluded = [*self.directory.student_id_exclude.split(","), ".ipynb_checkpoints"]
+        # Where a course's layout ends with the student, loose files match the pattern too.
+        return {s: p for s, p in found.items() if s not in excluded and (after or not p.is_file())}
+
+    def shelve(self, student: str) -> Path:
+        """Move a student's work out of `submitted/`, and give its new place within the course."""
+        shelves = (Path("replaced", student, str(number)) for number in count(1))
+        shelf = next(shelf for shelf in shelves if not (self.root / shelf).exists())
+        (self.root / shelf).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self.folder("submitted", student), self.root / shelf)
+        return shelf
 
 
 def load_app(*folders: Path) -> Any:
@@ -87,7 +97,14 @@ def entered(root: Path) -> Iterator[Course]:
     """Work in the course's folder, as nbgrader does: its settings may hold relative paths."""
     root = root.resolve()
     app = load_app(root)
-    app.update_config(Config({"CourseDirectory": {"root": str(root), "assignment_id": ASSIGNMENT}}))
+    settings = app.config.CourseDirectory
+    if (named := (root / settings.get("root", "")).resolve()) != root:
+        raise InputError(
+            f"nbgrader's configuration sets CourseDirectory.root to {named}, so its commands "
+            f"would work there, and not in {root}. Keep {CONFIG_FILE} in the course's own folder, "
+            "let CourseDirectory.root in it be that folder, and name that folder as COURSE."
+        )
+    settings.update(root=str(root), assignment_id=ASSIGNMENT)
     with chdir(root), _importable(root):
         yield Course(app, CourseDirectory(parent=app))
 

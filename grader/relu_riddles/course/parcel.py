@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -12,12 +12,13 @@ from pathlib import Path
 from relu_riddles.course.ids import fit_id
 from relu_riddles.disk import write_whole
 from relu_riddles.errors import InputError
-from relu_riddles.grading.entry import entry_of, name_of
+from relu_riddles.grading.entry import Entry, entry_of, name_of, read_entry
 from relu_riddles.grading.rules import Rules
 from relu_riddles.grading.scoring import grade
 from relu_riddles.handout.files import Handout
 from relu_riddles.program import NOTEBOOK
 from relu_riddles.report import Report
+from relu_riddles.submission.answers import Answer, NoAnswer
 from relu_riddles.submission.files import read_submission
 from relu_riddles.submission.names import MANIFEST, is_code, is_zip
 
@@ -28,11 +29,11 @@ class NotHandedIn(Exception):
 
 @dataclass(frozen=True)
 class Parcel:
-    """`report` is the self-check of just these files. `damage` names what could not be read."""
+    """`report` is the self-check of just these files. `missing` names what is not among them."""
 
     files: Mapping[str, bytes]
     report: Report
-    damage: list[str]
+    missing: list[str]
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -48,7 +49,19 @@ def pack_up(path: Path, rules: Rules) -> Parcel:
     # nbgrader gives no feedback on a submission that lacks the notebook.
     blank = Handout(rules.pack.riddles, rules.settings).files(stubs=False, notebook=True)
     files = {NOTEBOOK: blank[NOTEBOOK].encode()} | submission.files
-    return Parcel(files, grade(rules, [entry])[0], entry.notes)
+    return Parcel(files, grade(rules, [entry])[0], [*entry.notes, *_left_out(path, entry, rules)])
+
+
+def _left_out(path: Path, entry: Entry, rules: Rules) -> Iterator[str]:
+    """A student who hands in file by file would be graded on the last one alone."""
+    if path.is_file() and is_code(path.name):
+        beside = read_entry(path.parent, rules).answers
+        for riddle, answer in entry.answers.items():
+            if isinstance(answer, NoAnswer) and isinstance(beside[riddle], Answer):
+                yield (
+                    f"Your answer to {riddle} is not in {path.name}, and only your last hand-in "
+                    "counts. To hand in all your files, run `riddles submit` in their folder."
+                )
 
 
 def write_zip(parcel: Parcel, student: str, path: Path) -> str:

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -33,10 +34,15 @@ class Graded(Struct, frozen=True):
 
 
 class Imported(Struct, frozen=True):
-    """`work` is the digest of the attempt in `submitted/`, and `sources` those of the zips read."""
+    """`work` is the digest of the attempt in `submitted/`, and `time` is when it was put there.
 
-    work: str
-    sources: list[str]
+    `sources` are the digests of the zips read, and `upload` is Canvas's number of the newest file.
+    """
+
+    work: str = ""
+    sources: list[str] = []
+    time: datetime | None = None
+    upload: int = 0
     lms_key: str = ""
     name: str = ""
     late: bool = False

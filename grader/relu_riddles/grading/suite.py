@@ -1,6 +1,7 @@
 """Collect the checks with pytest, out of reach of any setting, and run them again and again."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -31,6 +32,7 @@ class Suite:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.checks: list[Listed] = []
+        self.unmarked: list[str] = []
         self._bench = plugin.Bench(rules)
         self._tests: dict[str, list[pytest.Item]] = {}
         self._errors: list[BaseException] = []
@@ -55,6 +57,8 @@ class Suite:
             for test in session.perform_collect([str(self.rules.pack.solutions)]):
                 if identifier := plugin.check_id(test):
                     self._tests.setdefault(identifier, []).append(test)
+                else:
+                    self.unmarked.append(test.nodeid)
         if declared_checks(self.rules.pack.riddles).keys() - self._tests.keys():
             for test in session.genitems(pytest.Module.from_parent(session, path=_DECLARED)):
                 self._tests.setdefault(plugin.check_id(test) or "", [test])
@@ -62,8 +66,11 @@ class Suite:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            problem = report.longreprtext.strip().splitlines()[-1].removeprefix("E").strip()
-            self._errors.append(GraderFault(f"{report.nodeid} cannot be collected: {problem}"))
+            text = report.longreprtext
+            problem = text.strip().splitlines()[-1].removeprefix("E").strip()
+            line = re.search(rf'{re.escape(report.nodeid)}(?:", line |:)(\d+)', text)
+            place = report.nodeid + (f", line {line[1]}," if line else "")
+            self._errors.append(GraderFault(f"{place} cannot be collected: {problem}"))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(

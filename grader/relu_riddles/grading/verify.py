@@ -1,17 +1,22 @@
 """Check a pack against itself, before anyone is graded by it."""
 
 import re
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from relu_riddles.errors import InputError
+from relu_riddles.disk import write_files
+from relu_riddles.errors import GraderFault, InputError
 from relu_riddles.grading.entry import entry_of
 from relu_riddles.grading.rules import FIXED_SEED, Rules, self_check_confinement
 from relu_riddles.grading.scoring import grade
+from relu_riddles.grading.suite import with_suite
 from relu_riddles.handout.files import Handout
-from relu_riddles.pack import Pack
+from relu_riddles.pack import DEFINITIONS, Pack
 from relu_riddles.report import Report
 from relu_riddles.settings import Settings
 from relu_riddles.submission.files import Submission
@@ -42,6 +47,9 @@ def verify(pack: Pack, settings: Settings) -> list[Outcome]:
         *near_misses(pack),
     ]
     hidden = Rules(pack, settings, self_check_confinement(pack), FIXED_SEED)
+    loading = Outcome("the definitions and hidden tests load", [*_alone(pack), *_tests(hidden)])
+    if loading.problems:
+        return [loading]
     entries = [entry_of(sample.name, sample.submission, hidden) for sample in samples]
     reports = grade(hidden, entries)
     outcomes = [
@@ -51,7 +59,7 @@ def verify(pack: Pack, settings: Settings) -> list[Outcome]:
     outcomes.insert(
         2, Outcome("the solutions pass the self-check", list(_problems(samples[1], public)))
     )
-    return [*outcomes, Outcome("the generated files are fresh", _stale(pack, generated))]
+    return [loading, *outcomes, Outcome("the generated files are fresh", _stale(pack, generated))]
 
 
 def require_sound(pack: Pack, settings: Settings) -> None:
@@ -84,13 +92,11 @@ def near_misses(pack: Pack) -> Iterator[Sample]:
     for path in sorted(pack.solutions.glob("near_misses/*/*")):
         if is_python(path.name):
             riddle = pack.riddle(path.parent.name)
-            passes = {
-                f"{riddle.id}.{name}" for name in _header(path, "passes", required=True).split()
-            }
+            names = _header(path, "passes", required=True).replace(",", " ").split()
             yield Sample(
                 f"near miss {riddle.id}/{path.name}",
                 Submission({riddle.filename: path.read_bytes()}),
-                passes,
+                {f"{riddle.id}.{name}" for name in names},
                 _header(path, "says"),
             )
 
@@ -100,6 +106,29 @@ def _header(path: Path, key: str, required: bool = False) -> str:
     if required and not found:
         raise InputError(f"{path} needs a line `# {key}: ...` that lists the checks it passes.")
     return found[1].strip() if found else ""
+
+
+def _alone(pack: Pack) -> Iterator[str]:
+    """The students' wheel holds the definitions, and no other file that they might lean on."""
+    with tempfile.TemporaryDirectory() as folder:
+        copies = {
+            (DEFINITIONS / path.name).as_posix(): path.read_bytes() for path in pack.definitions
+        }
+        write_files(Path(folder), copies)
+        # In a new interpreter, as this one has already imported whatever they use.
+        code = "from relu_riddles.pack import open_pack; open_pack('.').riddles"
+        done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("InputError: ")[2]
+        yield f"a definition needs a file that students lack: {cause.replace(folder, '.')}"
+
+
+def _tests(rules: Rules) -> list[str]:
+    try:
+        unmarked = with_suite(rules, lambda suite: suite.unmarked)
+    except GraderFault as fault:
+        return [str(fault)]
+    return [f'{test} has no `@pytest.mark.check("<id>", points=...)`.' for test in unmarked]
 
 
 def _problems(sample: Sample, report: Report) -> Iterator[str]:

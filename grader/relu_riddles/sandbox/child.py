@@ -1,6 +1,7 @@
 """The process in which student code runs. Nothing that it says is trusted."""
 
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -85,6 +86,8 @@ def _settle_in(start: Start) -> Output:
         guards.limit_resources(start.limits)
         if start.readable is not None:
             guards.confine(start.scratch, start.readable, start.listable)
+            # No file's mode can be changed from here on, and `shutil.copy` need not fail for that.
+            shutil.copymode = shutil.copystat = lambda *_, **__: None
     return output
 
 
