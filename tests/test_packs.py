@@ -41,7 +41,7 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
     append(pack.solutions / "mod_four.py", "def build_mod_four(n=4): return LowBits(4)")
     right = (pack.solutions / "xor.py").read_text()
     write(pack.solutions, {"near_misses/xor/right.py": f"# passes: accuracy\n{right}"})
-    problems = " ".join(p for outcome in verify(pack, Settings()) for p in outcome.problems)
+    problems = run("riddles", "verify", "--pack", pack.root, status=1).stdout
     for words in ("xor.py is out of date", "mod_four.budget is failed", "xor.budget passes, and"):
         assert words in problems
     run("riddles", "release", tmp_path / "dist", "--pack", pack.root, status=2)

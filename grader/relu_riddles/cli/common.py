@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+import traceback
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -115,6 +116,6 @@ class Commands(click.Group):
             stop(Exit.BAD_INPUT, f"Error: {place}{error.strerror or error}.{remedy}")
         except Exception as error:
             if os.environ.get("RIDDLES_TRACEBACK"):
-                raise
+                traceback.print_exc()
             what = error if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
             stop(Exit.FAULT, f"The grader failed, and no score follows from this: {what}")

@@ -50,6 +50,8 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
     from relu_riddles.course.assignment import add_assignment, confuses_collect
 
     added = add_assignment(root, pack_folder(), exchange, instant)
+    for warning in added.warnings:
+        say(warning, err=True)
     checks, points = counted(len(added.points), "check"), counted(sum(added.points), "point")
     say(f"The course {added.course_id} has the assignment {ASSIGNMENT}: {checks}, {points}.")
     if added.exchange:

@@ -64,7 +64,8 @@ def release(folder: Path) -> None:
     from relu_riddles.settings import Settings
 
     pack = chosen_pack()
-    require_sound(pack, Settings())
+    for warning in require_sound(pack, Settings()):
+        say(warning, err=True)
     wheel = write_wheel(pack, folder)
     say(f"Wrote {wheel}", f"Students install it with: pip install {wheel.name}")
 
@@ -82,9 +83,10 @@ def verify(write: bool) -> None:
     if write:
         verifier.write_generated(pack)
     outcomes = verifier.verify(pack, Settings())
-    for subject, problems in outcomes:
-        click.secho(
-            "FAILED  " if problems else "ok      ", fg="red" if problems else "green", nl=False
-        )
-        say(subject, *(f"          {problem}" for problem in problems))
-    sys.exit(Exit.NOT_PASSED if any(outcome.problems for outcome in outcomes) else Exit.DONE)
+    status = Exit.DONE
+    for outcome in outcomes:
+        if faults := [*outcome.problems, *outcome.outdated]:
+            status = Exit.NOT_PASSED
+        click.secho("FAILED  " if faults else "ok      ", fg="red" if faults else "green", nl=False)
+        say(outcome.subject, *(f"          {fault}" for fault in faults))
+    sys.exit(status)

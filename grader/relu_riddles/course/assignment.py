@@ -37,6 +37,7 @@ class Added:
     points: list[float]
     due: datetime | None
     released: bool
+    warnings: list[str]
 
 
 def add_assignment(
@@ -46,7 +47,7 @@ def add_assignment(
     root, exchange = root.resolve(), exchange and exchange.resolve()
     settings = read_settings(root)
     pack = open_pack(pack_folder or (settings.pack and root / settings.pack))
-    require_sound(pack, settings)
+    warnings = require_sound(pack, settings)
     checks = list_checks(Rules(pack, settings, UNCONFINED, FIXED_SEED))
     further = {check.id: (check.points, check.description) for check in checks if not check.rule}
     files = Handout(pack.riddles, settings, further).files(True, True, grade_cells=True)
@@ -70,7 +71,8 @@ def add_assignment(
         stored_due = _generate(course, roles, due)
         name = course.directory.course_id
         released = bool(place) and os.path.exists(Path(place, name, "outbound", ASSIGNMENT))
-        return Added(name, place, [check.points for check in checks], stored_due, released)
+        points = [check.points for check in checks]
+        return Added(name, place, points, stored_due, released, warnings)
 
 
 def _roles(notebook: str) -> dict[str, dict[str, Any]]:

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +24,11 @@ from relu_riddles.submission.names import is_python
 
 
 class Outcome(NamedTuple):
+    """One thing that was verified. A rewording of ours can cause `outdated`, but no wrong grade."""
+
     subject: str
-    problems: list[str]
+    problems: Sequence[str]
+    outdated: Sequence[str] = ()
 
 
 class Sample(NamedTuple):
@@ -53,21 +56,25 @@ def verify(pack: Pack, settings: Settings) -> list[Outcome]:
     entries = [entry_of(sample.name, sample.submission, hidden) for sample in samples]
     reports = grade(hidden, entries)
     outcomes = [
-        Outcome(s.name, list(_problems(s, r))) for s, r in zip(samples, reports, strict=True)
+        Outcome(sample.name, list(_problems(sample, report)), _unsaid(sample, report))
+        for sample, report in zip(samples, reports, strict=True)
     ]
     (public,) = grade(replace(hidden, seed=None), entries[1:2])
     outcomes.insert(
         2, Outcome("the solutions pass the self-check", list(_problems(samples[1], public)))
     )
-    return [loading, *outcomes, Outcome("the generated files are fresh", _stale(pack, generated))]
+    fresh = Outcome("the generated files are fresh", [], _stale(pack, generated))
+    return [loading, *outcomes, fresh]
 
 
-def require_sound(pack: Pack, settings: Settings) -> None:
-    problems = [f"{o.subject}: {p}" for o in verify(pack, settings) for p in o.problems]
-    if problems:
+def require_sound(pack: Pack, settings: Settings) -> list[str]:
+    """Refuse a pack that would grade wrongly. Return warnings about what is only outdated."""
+    outcomes = verify(pack, settings)
+    if problems := [f"{o.subject}: {problem}" for o in outcomes for problem in o.problems]:
         raise InputError(
             "\n  ".join([f"The pack in {pack.root} fails `riddles verify`:", *problems])
         )
+    return [f"Warning: {o.subject}: {remark}" for o in outcomes for remark in o.outdated]
 
 
 def write_generated(pack: Pack) -> None:
@@ -140,9 +147,11 @@ def _problems(sample: Sample, report: Report) -> Iterator[str]:
             yield f"{check.id} passes, and should not."
     for unknown in sorted((sample.passes or set()) - {check.id for check in report.checks}):
         yield f"there is no check {unknown}."
+
+
+def _unsaid(sample: Sample, report: Report) -> list[str]:
     said = "\n".join([*(check.message for check in report.checks), *report.notes])
-    if sample.says.lower() not in said.lower():
-        yield f"no message says {sample.says!r}."
+    return [] if sample.says.lower() in said.lower() else [f"no message says {sample.says!r}."]
 
 
 def _stale(pack: Pack, generated: Mapping[str, str]) -> list[str]:
