@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo quick test lint bench
 
 demo: .venv/ready
 	$(BIN)/riddles demo
+
+quick: .venv/ready
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow"
 
 test: .venv/ready
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

@@ -19,7 +19,7 @@ import psutil
 from peer import source_notebook
 from sample_class import Student, in_notebook, student
 
-from relu_riddles.disk import write_files
+from relu_riddles.common.disk import write_files
 from relu_riddles.grading.pool import available_cores
 
 PEER_STUDENTS = 7

@@ -2,8 +2,8 @@
 
 import json
 
-from relu_riddles.handout import cells
-from relu_riddles.pack import bundled_pack
+from relu_riddles.model.pack import bundled_pack
+from relu_riddles.packs import cells
 
 _HELPERS = """
 import torch

@@ -9,13 +9,13 @@ import torch
 from sample_class import student
 from torch import nn
 
-from relu_riddles.circuit import Circuit
-from relu_riddles.pack import bundled_pack
+from relu_riddles.capture.module import capture
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.pack import bundled_pack
+from relu_riddles.model.settings import Limits
 from relu_riddles.proof import smt
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.verdict import judge
-from relu_riddles.sandbox.capture.module import capture
-from relu_riddles.settings import Limits
 
 PACK, LIMITS = bundled_pack(), Limits()
 

@@ -1,8 +1,4 @@
-"""ReLU Riddles.
-
-Public are `check`, `explain` and `train` here, and the names in `relu_riddles.authoring`.
-Everything else may change in any release.
-"""
+"""ReLU Riddles. docs/reference.md lists the public names, and all others may change."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

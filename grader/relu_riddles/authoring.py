@@ -1,7 +1,7 @@
 """The public names for writing riddles and hidden checks. See docs/packs.md."""
 
-from relu_riddles.claim import Case, Claim, Cycle, below, inputs, integers, reals, within
-from relu_riddles.riddle import Check, Mistake, Riddle, Training
+from relu_riddles.model.claim import Case, Claim, Cycle, below, inputs, integers, reals, within
+from relu_riddles.model.riddle import Check, Mistake, Riddle, Training
 
 __all__ = [
     "Case",

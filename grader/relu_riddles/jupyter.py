@@ -5,14 +5,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from relu_riddles.errors import InputError
-from relu_riddles.grading.own_work import handout_settings, live_entry, live_rules
-from relu_riddles.grading.scoring import grade
+from relu_riddles.common.errors import InputError
 from relu_riddles.lab.formula import formula_of
-from relu_riddles.pack import Pack, open_pack
-from relu_riddles.report import Report
-from relu_riddles.riddle import Riddle
-from relu_riddles.sandbox.launcher import shared_launcher
+from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.sandbox.host.launcher import shared_launcher
+from relu_riddles.student.live import check_live
+from relu_riddles.student.self_check import handout_settings
 from relu_riddles.views import pages, terminal
 
 Builder = Callable[..., object]
@@ -27,7 +27,7 @@ class CheckOutcome:
         self.checks = report.published()["checks"]
 
     def points(self, check_id: str) -> float:
-        """Earned on one check, such as "min.accuracy"; 0.0 for one that the self-check lacks."""
+        """The points earned on one check, such as "min.accuracy", or 0.0 if it did not run."""
         return float(sum(check["score"] for check in self.checks if check["id"] == check_id))
 
     def __repr__(self) -> str:
@@ -45,9 +45,9 @@ class _Text(str):
 
 
 def check(builder: Builder, riddle: str | None = None, *, pack: PackFolder = None) -> CheckOutcome:
-    """Run the self-check on a builder, such as `build_min`, and show verdicts and pictures.
+    """Run the self-check on a builder, and show verdicts and pictures: `check(build_min)`.
 
-    The riddle is known from the function's name, unless `riddle` gives its id.
+    `riddle` is the riddle's id, for a builder with another name. `pack` is a folder of riddles.
     """
     chosen, report = _self_check(builder, riddle, pack, first_only=False)
     if not _displayed(lambda: pages.report_page(report, [chosen], inline=True)):
@@ -56,13 +56,13 @@ def check(builder: Builder, riddle: str | None = None, *, pack: PackFolder = Non
 
 
 def explain(builder: Builder, riddle: str | None = None, *, pack: PackFolder = None) -> str:
-    """The network that a builder gives for its default arguments, read back as a formula."""
+    """Return the network for the default arguments as a formula: `explain(build_min)`."""
     chosen, report = _self_check(builder, riddle, pack, first_only=True)
     return _Text(formula_of(report, chosen))
 
 
 def train(riddle: str | Builder, seeds: int | None = None, *, pack: PackFolder = None) -> None:
-    """Run gradient descent on a riddle, and show what it learns. It can spoil the riddle."""
+    """Show what gradient descent learns, in `seeds` runs: `train("min")`. It can spoil it."""
     from relu_riddles.views.training import print_experiment, train_with_progress
 
     if seeds is not None and seeds < 1:
@@ -93,8 +93,7 @@ def _self_check(
         )
     riddle = pack.riddle(riddle_id or name)
     only = riddle.check_id(riddle.checks[0]) if first_only else riddle.id
-    rules = live_rules(pack, handout_settings(Path.cwd(), pack), (only,))
-    return riddle, grade(rules, [live_entry(name or riddle.builder, builder, riddle)])[0]
+    return riddle, check_live(builder, riddle, pack, handout_settings(Path.cwd(), pack), only)
 
 
 def _displayed(page: Callable[[], str]) -> bool:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from courses import append, grade, gradebook, scores
 from releases import interface
 from support import SOLVED, run, write
+from support.courses import append, grade, gradebook, scores
 
 DATA = Path(__file__).parent / "first"
 RECORDED = json.loads((DATA / "recorded.json").read_text())

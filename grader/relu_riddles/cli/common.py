@@ -5,18 +5,20 @@ import io
 import json
 import os
 import sys
+import tempfile
 import traceback
+from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from relu_riddles.errors import GraderFault, InputError
-from relu_riddles.text import printable
+from relu_riddles.common.errors import GraderFault, InputError
+from relu_riddles.common.text import printable
 
 if TYPE_CHECKING:
-    from relu_riddles.pack import Pack
+    from relu_riddles.model.pack import Pack
 
 ANY_PATH = click.Path(path_type=Path, readable=False)
 EXISTING = click.Path(path_type=Path, exists=True)
@@ -61,14 +63,14 @@ def pack_folder() -> Path | None:
 
 
 def chosen_pack() -> "Pack":
-    from relu_riddles.pack import open_pack
+    from relu_riddles.model.pack import open_pack
 
     return open_pack(pack_folder())
 
 
 def start_loading_torch() -> None:
-    """In another process, while this one imports the rest."""
-    from relu_riddles.sandbox.launcher import shared_launcher
+    """Start the fork server, so that it loads torch while this process imports the rest."""
+    from relu_riddles.sandbox.host.launcher import shared_launcher
 
     shared_launcher()
 
@@ -85,6 +87,18 @@ def save(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     say(f"Wrote {path}", err=True)
+
+
+def keep_traceback(text: str) -> None:
+    """Save the traceback of a fault of the grader, or show it if the user has asked for that."""
+    if text and os.environ.get("RIDDLES_TRACEBACK"):
+        say(text, err=True)
+    elif text:
+        with suppress(OSError):
+            descriptor, path = tempfile.mkstemp(".log", "relu-riddles-fault-")
+            with open(descriptor, "w", encoding="utf-8") as file:
+                file.write(printable(text))
+            say(f"The details of the grader's fault are in {path}", err=True)
 
 
 def stop(status: Exit, message: str) -> NoReturn:
@@ -115,7 +129,6 @@ class Commands(click.Group):
             remedy = " Free some space, and run this again: it goes on from there." * full
             stop(Exit.BAD_INPUT, f"Error: {place}{error.strerror or error}.{remedy}")
         except Exception as error:
-            if os.environ.get("RIDDLES_TRACEBACK"):
-                traceback.print_exc()
+            keep_traceback(traceback.format_exc())
             what = error if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
             stop(Exit.FAULT, f"The grader failed, and no score follows from this: {what}")

@@ -23,9 +23,9 @@ from relu_riddles.cli.common import (
     start_loading_torch,
     unconfined_option,
 )
+from relu_riddles.common.errors import InputError
+from relu_riddles.common.text import counted
 from relu_riddles.course import ASSIGNMENT
-from relu_riddles.errors import InputError
-from relu_riddles.text import counted
 
 course_argument = click.argument("root", metavar="COURSE", type=FOLDER)
 
@@ -43,7 +43,7 @@ def course() -> None:
 @pack_option
 def init(root: Path, exchange: Path | None, due: str | None) -> None:
     """Add the assignment to a new or existing course, or update it."""
-    from relu_riddles.course.due import parse_due
+    from relu_riddles.cli.due import parse_due
 
     instant = None if due is None else parse_due(due)
     start_loading_torch()
@@ -76,22 +76,22 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
 def grade(root: Path, jobs: int | None, **flags: bool) -> None:
     """Grade submitted/ into the gradebook."""
     from relu_riddles.course.store import Store
-    from relu_riddles.grading.pool import Graders, available_cores
+    from relu_riddles.grading.pool import WorkerPool, available_cores
 
-    with Graders(jobs or available_cores()) as graders:
+    with WorkerPool(jobs or available_cores()) as workers:
         # Where there will surely be work, torch loads while nbgrader does.
         if (store := Store(root)).exists and (flags["force"] or not store.graded.folder.exists()):
-            graders.start()
-        from relu_riddles.course.grading import Options, grade_course
+            workers.start()
+        from relu_riddles.course.autograde import Options, grade_course
         from relu_riddles.course.layout import open_course
         from relu_riddles.views.terminal import progress
 
         with open_course(root, pack_folder()) as opened, progress("Grading") as advance:
-            outcome = grade_course(opened, graders, Options(students="*", **flags), advance)
-    say(*outcome.lines())
-    if not (outcome.graded or outcome.unchanged or outcome.attention):
+            summary = grade_course(opened, workers, Options(students="*", **flags), advance)
+    say(*summary.lines())
+    if not (summary.graded or summary.unchanged or summary.attention):
         say(f"Nothing is in submitted/ yet: run `nbgrader collect {ASSIGNMENT}`, or import zips.")
-    sys.exit(Exit.FAULT if outcome.faulty else Exit.DONE)
+    sys.exit(Exit.FAULT if summary.faulty else Exit.DONE)
 
 
 @course.command("import")
@@ -125,7 +125,7 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
 def report(root: Path, html: Path | None, csv: Path | None) -> None:
     """Show the class, check by check."""
     from relu_riddles.course.layout import open_course
-    from relu_riddles.course.overview import read_classroom
+    from relu_riddles.course.results import read_classroom
     from relu_riddles.views import tables, terminal
 
     with open_course(root, pack_folder()) as opened:
@@ -146,21 +146,21 @@ def report(root: Path, html: Path | None, csv: Path | None) -> None:
 @pack_option
 def demo(folder: Path | None) -> None:
     """Take a sample class through a real course."""
-    from relu_riddles.grading.pool import Graders
+    from relu_riddles.grading.pool import WorkerPool
 
     names = (Path("riddles-demo" + f"-{number}" * (number > 1)) for number in count(1))
     folder = folder or next(name for name in names if not name.exists())
     if any(folder.glob("*")):
         raise InputError(f"{folder} is not empty. Name a new folder for the demo.")
-    with Graders(1) as graders:
-        graders.start()
+    with WorkerPool(1) as workers:
+        workers.start()
         start_loading_torch()
         from relu_riddles.course.demo import run_demo
         from relu_riddles.course.layout import open_course
-        from relu_riddles.course.overview import read_classroom
+        from relu_riddles.course.results import read_classroom
         from relu_riddles.views import pages, tables, terminal
 
-        root = run_demo(folder, pack_folder(), graders, say)
+        root = run_demo(folder, pack_folder(), workers, say)
     with open_course(root) as opened:
         classroom = read_classroom(opened)
     (root / "class.html").write_text(pages.class_page(classroom), "utf-8")

@@ -12,6 +12,7 @@ from relu_riddles.cli.common import (
     chosen_pack,
     jobs_option,
     json_option,
+    keep_traceback,
     pack_option,
     say,
     say_json,
@@ -28,23 +29,24 @@ from relu_riddles.cli.common import (
 @pack_option
 def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: bool) -> None:
     """Run the hidden checks on submissions, with no course."""
-    from relu_riddles.grading.pool import Graders, available_cores
+    from relu_riddles.grading.pool import WorkerPool, available_cores
 
     pack = chosen_pack()
     pack.require_solutions()
-    with Graders(min(len(paths), jobs or available_cores())) as graders:
-        graders.start()
-        from relu_riddles.grading.rules import FIXED_SEED, Rules, confinement_for
-        from relu_riddles.settings import Settings
+    with WorkerPool(min(len(paths), jobs or available_cores())) as workers:
+        workers.start()
+        from relu_riddles.grading.config import GradingConfig, confinement_for
+        from relu_riddles.model.settings import Settings
         from relu_riddles.views.terminal import print_report
 
-        places = [
+        resolved = [
             path.resolve() if path.is_dir() and not path.is_symlink() else path for path in paths
         ]
-        rules = Rules(pack, Settings(), confinement_for(pack, places, unconfined), FIXED_SEED)
+        config = GradingConfig(pack, Settings(), confinement_for(pack, resolved, unconfined))
         faulty, unreadable = False, True
-        for index, report in enumerate(graders.grade(rules, places)):
+        for index, report in enumerate(workers.grade(config, resolved)):
             faulty, unreadable = faulty or report.faulty, unreadable and report.unreadable
+            keep_traceback(report.tracebacks)
             if as_json:
                 say_json(report.published())
             else:
@@ -59,9 +61,9 @@ def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: 
 def release(folder: Path) -> None:
     """Write the students' wheel, which holds no secret."""
     start_loading_torch()
-    from relu_riddles.grading.verify import require_sound
-    from relu_riddles.release import write_wheel
-    from relu_riddles.settings import Settings
+    from relu_riddles.model.settings import Settings
+    from relu_riddles.packs.verify import require_sound
+    from relu_riddles.packs.wheel import write_wheel
 
     pack = chosen_pack()
     for warning in require_sound(pack, Settings()):
@@ -76,8 +78,8 @@ def release(folder: Path) -> None:
 def verify(write: bool) -> None:
     """Check a pack of riddles against itself."""
     start_loading_torch()
-    from relu_riddles.grading import verify as verifier
-    from relu_riddles.settings import Settings
+    from relu_riddles.model.settings import Settings
+    from relu_riddles.packs import verify as verifier
 
     pack = chosen_pack()
     if write:

@@ -15,6 +15,7 @@ from relu_riddles.cli.common import (
     chosen_pack,
     html_option,
     json_option,
+    keep_traceback,
     pack_option,
     save,
     say,
@@ -22,13 +23,13 @@ from relu_riddles.cli.common import (
     start_loading_torch,
     stop,
 )
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
-from relu_riddles.errors import InputError
 
 if TYPE_CHECKING:
-    from relu_riddles.course.parcel import Parcel
-    from relu_riddles.grading.rules import Rules
-    from relu_riddles.report import Report
+    from relu_riddles.grading.config import GradingConfig
+    from relu_riddles.model.report import Report
+    from relu_riddles.student.submit import HandIn
 
 
 @click.command()
@@ -37,10 +38,12 @@ if TYPE_CHECKING:
 @pack_option
 def init(folder: Path, notebook: bool) -> None:
     """Write the stubs and statements. Nothing is overwritten."""
-    from relu_riddles.handout.files import STATEMENT, Handout
-    from relu_riddles.settings import read_settings
+    from relu_riddles.model.settings import read_settings
+    from relu_riddles.packs.handout import STATEMENT, Handout
 
-    files = Handout(chosen_pack().riddles, read_settings(folder)).files(True, notebook)
+    files = Handout(chosen_pack().riddles, read_settings(folder)).files(
+        stubs=True, notebook=notebook
+    )
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         try:
@@ -65,11 +68,11 @@ def check(
 ) -> None:
     """Check your answers: a folder, a .py file, a notebook or a zip."""
     start_loading_torch()
-    from relu_riddles.grading import own_work, scoring
+    from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
     from relu_riddles.views import terminal
 
     pack = chosen_pack()
-    rules = own_work.self_check_rules(path, pack, tuple(pack.riddle(r).id for r in riddles))
+    config = self_check_config(path, pack, tuple(pack.riddle(r).id for r in riddles))
 
     def show(report: "Report", quiet: set[str]) -> None:
         if as_json:
@@ -82,16 +85,17 @@ def check(
             save(html, report_page(report, pack.riddles))
 
     if watch:
-        from relu_riddles.grading.watch import watch as changes
+        from relu_riddles.student.watch import watch as changes
 
-        for report, changed in changes(path, rules):
+        for report, changed in changes(path, config):
             if not as_json:
                 click.clear()
             show(report, report.by_riddle().keys() - changed)
             say("Watching for saves. Ctrl-C stops.", err=True)
         return
-    (report,) = scoring.grade(rules, [own_work.own_entry(path, rules)])
+    report = self_check(read_own_files(path, config.settings.limits), config)
     show(report, set())
+    keep_traceback(report.tracebacks)
     if report.faulty or report.unreadable:
         sys.exit(Exit.FAULT if report.faulty else Exit.BAD_INPUT)
     sys.exit(Exit.DONE if all(c.status == "passed" for c in report.checks) else Exit.NOT_PASSED)
@@ -120,51 +124,55 @@ def hint(riddle_id: str, level: int) -> None:
 def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     """Check your work and hand it in, finished or not."""
     start_loading_torch()
-    from relu_riddles.course.parcel import NotHandedIn, pack_up
-    from relu_riddles.grading.own_work import self_check_rules
-    from relu_riddles.settings import SETTINGS_FILE
+    from relu_riddles.model.settings import SETTINGS_FILE
+    from relu_riddles.student.self_check import self_check_config
+    from relu_riddles.student.submit import NotHandedIn, prepare_hand_in
     from relu_riddles.views import terminal
 
     fetched = (path / ASSIGNMENT / SETTINGS_FILE).exists() and not (path / SETTINGS_FILE).exists()
     if fetched and not zip_file:
         raise InputError(f"The assignment is in {path / ASSIGNMENT}. Run `riddles submit` there.")
     path = path.resolve()
-    rules = self_check_rules(path, chosen_pack())
-    parcel = pack_up(path, rules)
-    terminal.print_report(parcel.report, rules.pack.riddles)
-    trouble = parcel.missing or parcel.report.attention
+    config = self_check_config(path, chosen_pack())
+    hand_in = prepare_hand_in(path, config)
+    terminal.print_report(hand_in.report, config.pack.riddles)
+    trouble = hand_in.missing or hand_in.report.attention
     for line in trouble:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)
     try:
         if trouble and sys.stdin.isatty() and not click.confirm("Hand it in like this?", err=True):
             raise NotHandedIn("Mend that, and run `riddles submit` again.")
-        time, closing = _deliver(parcel, path, rules, student, zip_file)
+        time, closing = _deliver(hand_in, path, config, student, zip_file)
     except NotHandedIn as error:
         stop(Exit.NOT_PASSED, f"\nNOT handed in. {error}")
-    terminal.print_receipt(parcel.hashes, parcel.report, time)
+    terminal.print_receipt(hand_in.hashes, hand_in.report, time)
     say("", closing, *(f"WARNING: {line}" for line in trouble))
 
 
 def _deliver(
-    parcel: "Parcel", path: Path, rules: "Rules", student: str | None, zip_file: Path | None
+    hand_in: "HandIn",
+    path: Path,
+    config: "GradingConfig",
+    student: str | None,
+    zip_file: Path | None,
 ) -> tuple[str, str]:
     """The time on the receipt, and what the student must know."""
     import getpass
 
-    from relu_riddles.course.parcel import write_zip
+    from relu_riddles.student.submit import write_zip
 
     folder, lead = path if path.is_dir() else path.parent, ""
     if zip_file is None and sys.platform != "win32":
-        from relu_riddles.course.exchange import find_exchange, hand_in
+        from relu_riddles.course.exchange import find_exchange, send
 
-        if app := find_exchange(folder, rules.settings):
-            course, time = hand_in(app, parcel, student)
+        if app := find_exchange(folder, config.settings):
+            course, time = send(app, hand_in, student)
             who = f" as {student}" if student else ""
             return time, f"Handed in to {course}{who}. The exchange has these files."
     student = student or getpass.getuser()
     if zip_file is None:
         zip_file, lead = folder / "riddles-submission.zip", "There is no nbgrader exchange here. "
-    time = write_zip(parcel, student, zip_file)
+    time = write_zip(hand_in, student, zip_file)
     return time, (
         f"{lead}Wrote {zip_file} for the student id {student}.\n"
         "It is NOT handed in yet: you must still upload that file to your course."

@@ -24,17 +24,17 @@ from relu_riddles.cli.common import (
 def explain(riddle_id: str, path: Path) -> None:
     """Read your network back as a formula."""
     start_loading_torch()
-    from relu_riddles.grading import own_work, scoring
+    from relu_riddles.common.text import assignments
     from relu_riddles.lab.formula import formula_of
-    from relu_riddles.text import assignments
+    from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
 
     pack = chosen_pack()
     riddle = pack.riddle(riddle_id)
-    rules = own_work.self_check_rules(path, pack, (riddle.check_id(riddle.checks[0]),))
-    (report,) = scoring.grade(rules, [own_work.own_entry(path, rules)])
+    config = self_check_config(path, pack, (riddle.check_id(riddle.checks[0]),))
+    report = self_check(read_own_files(path, config.settings.limits), config)
     formula = formula_of(report, riddle)
     call = f"{riddle.builder}({assignments(riddle.parameters)})"
-    say(f"{call}, from {report.work[riddle.id].file}:", "", formula)
+    say(f"{call}, from {report.attempts[riddle.id].file}:", "", formula)
 
 
 @click.command()

@@ -15,19 +15,19 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import ClearSolutions
 
+from relu_riddles.common.disk import write_whole
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT, configuration, hook
 from relu_riddles.course.gradebook import NOTEBOOK_NAME, explained, require_current_schema
 from relu_riddles.course.layout import Course, entered
-from relu_riddles.disk import write_whole
-from relu_riddles.errors import InputError
-from relu_riddles.grading.rules import FIXED_SEED, Rules
-from relu_riddles.grading.scoring import list_checks
-from relu_riddles.grading.verify import require_sound
-from relu_riddles.handout.files import STUB_LINE, Handout
-from relu_riddles.pack import Pack, open_pack
-from relu_riddles.program import NOTEBOOK
-from relu_riddles.sandbox.session import UNCONFINED
-from relu_riddles.settings import SETTINGS_FILE, read_settings
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.hidden import hidden_checks
+from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.model.settings import SETTINGS_FILE, read_settings
+from relu_riddles.packs.handout import STUB_LINE, Handout
+from relu_riddles.packs.verify import require_sound
+from relu_riddles.sandbox.host.builder import UNCONFINED
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,15 @@ class Added:
 def add_assignment(
     root: Path, pack_folder: Path | None, exchange: Path | None, due: datetime | None
 ) -> Added:
-    """Nothing is written before the pack is verified and the course is found fit."""
+    """Add or update the assignment. Nothing is written until pack and course are checked."""
     root, exchange = root.resolve(), exchange and exchange.resolve()
     settings = read_settings(root)
     pack = open_pack(pack_folder or (settings.pack and root / settings.pack))
     warnings = require_sound(pack, settings)
-    checks = list_checks(Rules(pack, settings, UNCONFINED, FIXED_SEED))
-    further = {check.id: (check.points, check.description) for check in checks if not check.rule}
-    files = Handout(pack.riddles, settings, further).files(True, True, grade_cells=True)
+    with hidden_checks(GradingConfig(pack, settings, UNCONFINED)) as checks:
+        further = {c.id: (c.points, c.description) for c in checks if not c.rule}
+    handout = Handout(pack.riddles, settings, further)
+    files = handout.files(stubs=True, notebook=True, grade_cells=True)
     roles = _roles(files[NOTEBOOK])
 
     # nbgrader looks for alembic on the PATH, where an environment that is not activated lacks it.
@@ -121,7 +122,7 @@ def _prepare_exchange(course: Course) -> str:
 
 
 def _with_solution_regions(notebook: str, course: Course) -> str:
-    """Without them, `generate_assignment` would clear the builders' signatures too."""
+    """Mark the stubs' bodies, or `generate_assignment` would clear their signatures too."""
     clearer = ClearSolutions(parent=course.app)
     marks = (clearer.begin_solution_delimeter, clearer.end_solution_delimeter)
     region = f"### {marks[0]}\n    {STUB_LINE}\n    ### {marks[1]}"

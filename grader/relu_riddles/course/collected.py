@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nbgrader.utils import parse_utc
 
-from relu_riddles.settings import Limits
-from relu_riddles.submission.files import Unreadable, read_submission
+from relu_riddles.model.settings import Limits
+from relu_riddles.submission.files import read_submission
 from relu_riddles.submission.names import SECRET, TIMESTAMP
 
 _LONGEST_STAMP = 1000
@@ -17,7 +17,7 @@ _LONGEST_STAMP = 1000
 
 @dataclass(frozen=True)
 class Collected:
-    """`stamp` is the text of the timestamp, and `secret` the key to the student's feedback."""
+    """One student's folder in submitted/. `secret` is nbgrader's key to their feedback."""
 
     student: str
     folder: Path
@@ -29,11 +29,8 @@ class Collected:
 
 
 def read_collected(student: str, folder: Path, limits: Limits, rules: str) -> Collected:
-    """`rules` is the digest of all else that decides the result, the secret seed included."""
-    try:
-        work = read_submission(folder, limits).digest()
-    except Unreadable as error:
-        work = str(error)
+    """Read a student's folder. `rules` is the digest of all else that decides the result."""
+    work = read_submission(folder, limits).digest()
     stamp, time, attention = _stamp(folder / TIMESTAMP), None, []
     try:
         time = None if stamp is None else parse_utc(stamp.strip())
@@ -47,7 +44,7 @@ def read_collected(student: str, folder: Path, limits: Limits, rules: str) -> Co
 
 
 def _stamp(path: Path) -> str | None:
-    """None if there is no such file, and "" if it is a link or anything else but a short text."""
+    """Read a stamp: None if it is missing, and "" if it is anything but a short text file."""
     try:
         status = path.lstat()
         plain = stat.S_ISREG(status.st_mode) and not path.parent.is_symlink()

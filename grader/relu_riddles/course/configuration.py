@@ -6,11 +6,11 @@ from pathlib import Path
 
 import tomlkit
 
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.layout import CONFIG_FILE, Course
-from relu_riddles.errors import InputError
-from relu_riddles.pack import Pack, bundled_pack
-from relu_riddles.settings import SETTINGS_FILE
+from relu_riddles.model.pack import Pack, bundled_pack
+from relu_riddles.model.settings import SETTINGS_FILE
 
 _HOOK = f"""\
 # ReLU Riddles: `nbgrader autograde` and the formgrader hand the assignment "{ASSIGNMENT}" to its
@@ -66,7 +66,7 @@ def nbgrader_additions(course: Course, exchange: Path | None) -> str:
 
 
 def _has_an_exchange(course: Course) -> bool:
-    """A service such as ngshare, or the folder that nbgrader uses when it is told of none."""
+    """Whether the course has a service such as ngshare, or nbgrader's default folder."""
     from nbgrader.exchange.default import Exchange
 
     return bool(course.app.config.ExchangeFactory) or os.path.isdir(Exchange.root.default_value)

@@ -9,19 +9,19 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 from nbgrader.plugins import CsvExportPlugin
 
+from relu_riddles.common.disk import write_files
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.assignment import add_assignment
-from relu_riddles.course.exchange import exchange_step, hand_in
-from relu_riddles.course.grading import Options, grade_course
+from relu_riddles.course.autograde import Options, grade_course
+from relu_riddles.course.exchange import exchange_step, send
 from relu_riddles.course.layout import CONFIG_FILE, Course, open_course
-from relu_riddles.course.parcel import pack_up
-from relu_riddles.disk import write_files
-from relu_riddles.grading.own_work import self_check_rules
-from relu_riddles.grading.pool import Graders
-from relu_riddles.grading.verify import near_misses, solutions
-from relu_riddles.handout.cells import answer_id
-from relu_riddles.pack import Pack
-from relu_riddles.program import NOTEBOOK
+from relu_riddles.grading.pool import WorkerPool
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.packs.cells import answer_id
+from relu_riddles.packs.verify import near_misses, solutions
+from relu_riddles.student.self_check import self_check_config
+from relu_riddles.student.submit import prepare_hand_in
 
 Files = dict[str, bytes]
 
@@ -39,8 +39,10 @@ c.Exchange.root = str(here.parent / "exchange")
 """
 
 
-def run_demo(folder: Path, pack: Path | None, graders: Graders, say: Callable[[str], None]) -> Path:
-    """Gives the course's folder. The students' own are beside it."""
+def run_demo(
+    folder: Path, pack: Path | None, workers: WorkerPool, say: Callable[[str], None]
+) -> Path:
+    """Run the demo, and return the course's folder. The students' own are beside it."""
     root = folder.resolve() / "course"
     say("Instructor: riddles course init, nbgrader release_assignment")
     write_files(root, {CONFIG_FILE: _CONFIG.encode()})
@@ -54,13 +56,13 @@ def run_demo(folder: Path, pack: Path | None, graders: Graders, say: Callable[[s
             home.mkdir(parents=True)
             _as_student(course, "FetchAssignment", home).start()
             write_files(home / ASSIGNMENT, files)
-            rules = self_check_rules(home / ASSIGNMENT, course.pack)
-            hand_in(course.app, pack_up(home / ASSIGNMENT, rules), student)
+            config = self_check_config(home / ASSIGNMENT, course.pack)
+            send(course.app, prepare_hand_in(home / ASSIGNMENT, config), student)
 
         say("Instructor: nbgrader collect, riddles course grade")
         exchange_step(course.app, "Collect", check_owner=False).start()
         # The sample answers are the pack's own, so they may run where there are no guards.
-        grade_course(course, graders, Options(pictures=True, unconfined=not rules.confined))
+        grade_course(course, workers, Options(pictures=True, unconfined=not config.confined))
         say("Instructor: nbgrader generate_feedback, release_feedback, export")
         GenerateFeedback(coursedir=course.directory, parent=course.app).start()
         exchange_step(course.app, "ReleaseFeedback").start()
@@ -91,7 +93,7 @@ def _sample_class(course: Course) -> Iterator[tuple[str, Files]]:
 
 
 def _near_misses(pack: Pack, turn: int) -> Files:
-    """One for each riddle that has any: the best at first, and worse with each turn."""
+    """Pick a near miss for each riddle: the best at first, and worse with each turn."""
     ranked = sorted(near_misses(pack), key=lambda miss: -len(miss.passes or ()))
     files: Files = {}
     for riddle in pack.riddles:

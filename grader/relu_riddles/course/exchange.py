@@ -12,12 +12,12 @@ from nbgrader.exchange.default import Exchange
 from nbgrader.utils import ignore_patterns
 from traitlets.config import Config
 
+from relu_riddles.common.disk import write_files
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.layout import load_app
-from relu_riddles.course.parcel import NotHandedIn, Parcel
-from relu_riddles.disk import write_files
-from relu_riddles.errors import InputError
-from relu_riddles.settings import Settings
+from relu_riddles.model.settings import Settings
+from relu_riddles.student.submit import HandIn, NotHandedIn
 
 
 def find_exchange(folder: Path, settings: Settings) -> Any:
@@ -44,13 +44,13 @@ def exchange_step(app: Any, step: str, student: str | None = None, **traits: obj
     return make(coursedir=directory, authenticator=authenticator, parent=app, **traits)
 
 
-def hand_in(app: Any, parcel: Parcel, student: str | None) -> tuple[str, str]:
-    """Gives the course's id and the exchange's own timestamp."""
+def send(app: Any, hand_in: HandIn, student: str | None) -> tuple[str, str]:
+    """Hand the work in. Return the course's id and the exchange's own timestamp."""
     if student and set(student) & set("*+/"):
         raise InputError("The exchange takes no student id with a *, a + or a / in it.")
     with tempfile.TemporaryDirectory() as stage:
         # The exchange takes a folder with the assignment's name, and only these files are to go.
-        write_files(Path(stage, ASSIGNMENT), parcel.files)
+        write_files(Path(stage, ASSIGNMENT), hand_in.files)
         where = {"assignment_dir": stage, "path_includes_course": False}
         app.update_config(Config({"Exchange": where}))
         submit = exchange_step(app, "Submit", student, **where)
@@ -65,12 +65,12 @@ def hand_in(app: Any, parcel: Parcel, student: str | None) -> tuple[str, str]:
     if not submit.timestamp:  # this is how ngshare fails
         raise NotHandedIn("The exchange did not confirm that the work arrived.")
     if isinstance(submit, Exchange):
-        _require_arrival(Path(submit.inbound_path, submit.assignment_filename), parcel)
+        _require_arrival(Path(submit.inbound_path, submit.assignment_filename), hand_in)
     return submit.coursedir.course_id, str(submit.timestamp)
 
 
 def _require_nothing_dropped(directory: Any, stage: Path) -> None:
-    """The exchange would leave such files out, and still report success."""
+    """Stop if the exchange would leave files out, as it would still report success."""
     dropped = ignore_patterns(directory.ignore, directory.include, directory.max_file_size)
     for folder, folders, files in os.walk(stage):
         # The hand-out's own text and settings are no loss.
@@ -84,8 +84,8 @@ def _require_nothing_dropped(directory: Any, stage: Path) -> None:
             )
 
 
-def _require_arrival(folder: Path, parcel: Parcel) -> None:
-    for name, data in parcel.files.items():
+def _require_arrival(folder: Path, hand_in: HandIn) -> None:
+    for name, data in hand_in.files.items():
         arrived = (folder / name).is_file() and (folder / name).read_bytes() == data
         if not arrived and not name.endswith((".md", ".toml")):
             raise NotHandedIn(f"{name} did not arrive whole in the exchange.")

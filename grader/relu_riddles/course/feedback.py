@@ -8,14 +8,14 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from relu_riddles.common.disk import write_whole
+from relu_riddles.common.errors import InputError
 from relu_riddles.course.collected import Collected
 from relu_riddles.course.layout import Course
-from relu_riddles.disk import write_whole
-from relu_riddles.errors import InputError
-from relu_riddles.handout import cells
-from relu_riddles.program import NOTEBOOK
-from relu_riddles.report import CheckResult, Report
-from relu_riddles.riddle import Riddle
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.model.report import CheckResult, Report
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.packs import cells
 from relu_riddles.submission.names import SECRET, TIMESTAMP
 
 Output = dict[str, Any]
@@ -23,7 +23,7 @@ Output = dict[str, Any]
 _COLUMNS, _PIXELS = 76, 620
 
 
-class Autograded:
+class FeedbackWriter:
     def __init__(self, course: Course, pictures: bool) -> None:
         self.course, self.pictures = course, pictures
         path = course.folder("release") / NOTEBOOK
@@ -50,7 +50,7 @@ class Autograded:
                 if shared.stat().st_mode & 0o2770 != 0o2770:
                     shared.chmod(0o2770)
 
-    def _cells(self, report: Report) -> Iterator[cells.Cell]:
+    def _cells(self, report: Report) -> Iterator[cells.NotebookCell]:
         riddles = {cells.answer_id(riddle.id): riddle for riddle in self.course.pack.riddles}
         checks = {cells.grade_id(check.id): check for check in report.checks}
         if report.notes:
@@ -65,8 +65,8 @@ class Autograded:
             elif name or str(cell.get("id")).endswith(cells.STATEMENT_SUFFIX):
                 yield cell
 
-    def _answer(self, riddle: Riddle, report: Report) -> cells.Cell:
-        if (work := report.work.get(riddle.id)) is None:
+    def _answer(self, riddle: Riddle, report: Report) -> cells.NotebookCell:
+        if (work := report.attempts.get(riddle.id)) is None:
             return {"source": f"# No {riddle.builder} was graded."}
         outputs = [_printed(work.printed)] if work.printed else []
         failed = any(check.status == "failed" for check in report.by_riddle()[riddle.id])
@@ -80,7 +80,7 @@ class Autograded:
 
 
 def _verdict(check: CheckResult) -> list[Output]:
-    """The points come first, as that is how nbgrader reads a cell's score."""
+    """The outputs of a check's cell. nbgrader reads the first one as the cell's score."""
     points = {"text/plain": repr(float(check.score))}
     result = {"output_type": "execute_result", "data": points, "metadata": {}}
     status = "not scored, and left to the instructor" if check.undecided else check.status

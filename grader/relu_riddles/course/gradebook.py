@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
-from relu_riddles.course.standing import Mark, Standing
-from relu_riddles.errors import InputError
-from relu_riddles.program import NOTEBOOK
+from relu_riddles.lms.roster import Person
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.model.scores import GradebookEntry, Mark
 
 NOTEBOOK_NAME = Path(NOTEBOOK).stem
 _INIT_AGAIN = "Run `riddles course init` on this course again."
@@ -23,16 +24,6 @@ _SHEET, _GRADE, _COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TAB
 _CELL = _TABLES["base_cell"]
 
 Row = dict[str, Any]
-
-
-class Person(NamedTuple):
-    first: str = ""
-    last: str = ""
-    lms_id: str | None = None
-
-    @property
-    def name(self) -> str:
-        return f"{self.first} {self.last}".strip()
 
 
 @contextmanager
@@ -57,7 +48,7 @@ def explained(url: str) -> Iterator[None]:
 
 
 def require_current_schema(url: str) -> None:
-    """nbgrader would add the tables that an old gradebook lacks, and so spoil its upgrade."""
+    """Refuse an old gradebook. nbgrader would add tables to it, and so spoil its upgrade."""
     with _connected(url) as connection:
         if sql.inspect(connection).get_table_names():
             for table in _TABLES.values():
@@ -109,8 +100,8 @@ class Book:
             for s in self._run(sql.select(_STUDENT).order_by(_STUDENT.c.id))
         }
 
-    def standings(self, students: Collection[str] | None = None) -> dict[str, Standing]:
-        """Of those who have a submission, among `students` or among all."""
+    def entries(self, students: Collection[str] | None = None) -> dict[str, GradebookEntry]:
+        """Read the entry of each student with a submission, among `students` or among all."""
         marks: dict[str, dict[str, Mark]] = {}
         names = {identifier: name for name, identifier in self._grade_cells.items()}
         scores = (_GRADE.c.auto_score, _GRADE.c.manual_score, _GRADE.c.extra_credit)
@@ -120,7 +111,9 @@ class Book:
             marks.setdefault(student, {})[names[cell]] = Mark(*values)
         times = (_SUBMISSION.c.timestamp, _SUBMISSION.c.extension)
         query = self._sheets(students, *times, _SHEET.c.late_submission_penalty, _SHEET.c.flagged)
-        return {s: Standing(marks.get(s, {}), *values) for s, *values in self._run(query).all()}
+        return {
+            s: GradebookEntry(marks.get(s, {}), *values) for s, *values in self._run(query).all()
+        }
 
     def lock(self) -> None:
         """Take the write lock now: fail early, and let nobody write between a read and a write."""
@@ -128,7 +121,7 @@ class Book:
         self._run(sql.update(table).where(table.c.id == self._assignment).values(name=ASSIGNMENT))
 
     def enrol(self, people: Mapping[str, Person]) -> None:
-        """What the gradebook already knows of a student stays."""
+        """Add students to the gradebook. What it already knows of a student stays."""
         query = sql.select(_STUDENT).where(_STUDENT.c.id.in_(people))
         known = {row.id: row for row in self._run(query).all()}
         rows = []
@@ -142,15 +135,15 @@ class Book:
             rows.append({"id": student, "last_name": last_name, "lms_user_id": lms_id})
         self._upsert(_STUDENT, ["id"], rows)
 
-    def store(self, standings: Mapping[str, Standing], regraded: bool) -> None:
-        """Manual scores, comments, extra credit and extensions are never written."""
-        self.enrol(dict.fromkeys(standings, Person()))
+    def store(self, entries: Mapping[str, GradebookEntry], regraded: bool) -> None:
+        """Write the entries, but never a manual score, comment, extra credit or extension."""
+        self.enrol(dict.fromkeys(entries, Person()))
         submissions = self._upsert(
             _SUBMISSION,
             ["student_id", "assignment_id"],
             [
                 {"student_id": student, "assignment_id": self._assignment, "timestamp": s.timestamp}
-                for student, s in standings.items()
+                for student, s in entries.items()
             ],
         )
         sheets = self._upsert(
@@ -159,7 +152,7 @@ class Book:
             [
                 {"assignment_id": submission, "notebook_id": self._notebook}
                 | {"late_submission_penalty": s.penalty, "flagged": s.flagged}
-                for submission, s in zip(submissions, standings.values(), strict=True)
+                for submission, s in zip(submissions, entries.values(), strict=True)
             ],
         )
         if not regraded:
@@ -168,7 +161,7 @@ class Book:
             # As in nbgrader, a manual score is up for review once the work is graded again.
             {"notebook_id": sheet, "cell_id": self._grade_cells[name], "auto_score": mark.auto}
             | {"needs_manual_grade": mark.auto is None or mark.manual is not None}
-            for sheet, s in zip(sheets, standings.values(), strict=True)
+            for sheet, s in zip(sheets, entries.values(), strict=True)
             for name, mark in s.marks.items()
         ]
         comments = [{"notebook_id": s, "cell_id": c} for s in sheets for c in self._answer_cells]

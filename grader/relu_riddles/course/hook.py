@@ -21,11 +21,11 @@ from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback,
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import ignore_patterns
 
+from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.gradebook import NOTEBOOK_NAME
 from relu_riddles.course.layout import Course
-from relu_riddles.errors import GraderFault, InputError
-from relu_riddles.program import NOTEBOOK
+from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.submission.names import TIMESTAMP
 
 Stock = Callable[..., None]
@@ -63,8 +63,8 @@ def _named(course: Course) -> bool:
 
 
 def _autograde(course: Course, stock: Stock) -> None:
-    from relu_riddles.course.grading import Options, grade_course
-    from relu_riddles.grading.pool import Graders, available_cores
+    from relu_riddles.course.autograde import Options, grade_course
+    from relu_riddles.grading.pool import WorkerPool, available_cores
 
     converter, students = course.app, course.directory.student_id
     options = Options(force=converter.force, students=students, enrol=converter.create_student)
@@ -73,12 +73,12 @@ def _autograde(course: Course, stock: Stock) -> None:
         if _named(course) and not count:
             raise InputError(f"No work was matched by {course.folder('submitted', students)}.")
         converter.run_pre_convert_hook()
-        with chdir(course.root), Graders(max(1, min(count, available_cores()))) as graders:
-            outcome = grade_course(course, graders, options)
+        with chdir(course.root), WorkerPool(max(1, min(count, available_cores()))) as workers:
+            summary = grade_course(course, workers, options)
         converter.run_post_convert_hook()
-        for line in filter(None, outcome.lines()):
-            (converter.log.warning if outcome.attention else converter.log.info)("%s", line)
-        if outcome.faulty:
+        for line in filter(None, summary.lines()):
+            (converter.log.warning if summary.attention else converter.log.info)("%s", line)
+        if summary.faulty:
             raise GraderFault("The grader failed on some work, which is listed above.")
     except (InputError, GraderFault, OSError) as error:
         converter.log.error("%s", error)
@@ -90,8 +90,7 @@ def _autograde(course: Course, stock: Stock) -> None:
 
 
 def _generate_without_kernel(course: Course, stock: Stock) -> None:
-    """nbgrader runs a submitted notebook with the kernel that the gradebook names. Should it ever
-    grade without this hook, it then stops rather than run students' code for points."""
+    """Name a missing kernel, so that without this hook nbgrader runs no student code."""
     stock()
     directory = course.directory
     with Gradebook(directory.db_url, directory.course_id) as book, suppress(MissingEntry):
@@ -100,7 +99,7 @@ def _generate_without_kernel(course: Course, stock: Stock) -> None:
 
 
 def _collect_beside_imports(course: Course, stock: Stock) -> None:
-    """nbgrader would delete imported work, which has no timestamp, even for an older attempt."""
+    """Collect, but keep imported work. nbgrader would delete it, as it has no timestamp."""
     collect = course.app
     if _named(course) and (collect.update or collect.before_duedate):
         for handed_in in list(collect.src_records):
@@ -119,7 +118,7 @@ def _collect_beside_imports(course: Course, stock: Stock) -> None:
 
 
 def _collect_links_as_links(course: Course, stock: Stock, source: str, target: str) -> None:
-    """nbgrader would copy what a link points to, with the instructor's right to read it."""
+    """Copy links as links. nbgrader would read their targets with the instructor's rights."""
     paths = [Path(source), *Path(source).rglob("*")]
     odd = [path for path in paths if path.is_symlink() or not (path.is_file() or path.is_dir())]
     if not odd or not _named(course):
@@ -139,7 +138,7 @@ def _copy_if_plain(source: str, target: str) -> None:
 
 def _find_notebooks_in(step: str) -> Callable[[Course, Stock], None]:
     def find(course: Course, stock: Stock) -> None:
-        """nbgrader reads a bracket in a student's id or in the course's path as a pattern."""
+        """Find the notebooks. nbgrader would read a bracket in a path as a pattern."""
         if step == "source":
             folders = [course.directory.format_path(course.app._input_directory, ".", ASSIGNMENT)]
         else:

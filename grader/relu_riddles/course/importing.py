@@ -11,13 +11,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from relu_riddles.course.downloads import Attempt, Download
-from relu_riddles.course.gradebook import Book, Person, open_gradebook
+from relu_riddles.common.disk import write_files
+from relu_riddles.course.gradebook import Book, open_gradebook
 from relu_riddles.course.layout import Course
-from relu_riddles.course.roster import Roster, lms_key
 from relu_riddles.course.store import Imported
-from relu_riddles.disk import write_files
-from relu_riddles.settings import Limits
+from relu_riddles.lms.downloads import Download, Upload
+from relu_riddles.lms.roster import Person, Roster, lms_key
+from relu_riddles.model.settings import Limits
 from relu_riddles.submission.archive import Damaged
 from relu_riddles.submission.files import Reader, Submission, Unreadable
 from relu_riddles.submission.names import SECRET, STAMPS, is_zip
@@ -25,9 +25,9 @@ from relu_riddles.submission.names import SECRET, STAMPS, is_zip
 
 @dataclass
 class Intake:
-    """`placed` holds a student's id, the name, and what happened.
+    """The result of an import. `placed` holds a student's id, name and what happened.
 
-    `outdated` names those of the unchanged whose work in `submitted/` is a later attempt.
+    `outdated` names those of the unchanged whose work in `submitted/` is a later upload.
     """
 
     placed: list[tuple[str, str, str]] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Intake:
 
 
 def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
-    """A student's attempt replaces the one before, unless it is known to be older."""
+    """Import the zips. An upload replaces the one before, unless it is known to be older."""
     intake = Intake()
     with course.store.exclusively(), open_gradebook(course.directory.db_url) as book:
         book.lock()
@@ -61,50 +61,50 @@ def _take_in(
     course: Course, book: Book, download: Download, source: str, label: str, intake: Intake
 ) -> None:
     people, records = book.people(), course.store.imported.all()
-    roster = Roster(people, records, download.attempts)
+    lms_keys = {student: record.lms_key for student, record in records.items()}
+    roster = Roster(people, lms_keys, download.uploads)
     intake.unplaced += download.unplaced
-    if not download.attempts and not download.unplaced:
+    if not download.uploads and not download.unplaced:
         intake.unplaced.append(f"{label} holds no file.")
-    for index, attempt in enumerate(download.attempts):
+    for index, upload in enumerate(download.uploads):
         try:
-            student = roster.student(attempt)
-            work = _unpacked(attempt, course.settings.limits)
+            student = roster.student(upload)
+            work = _unpacked(upload, course.settings.limits)
         except Damaged as damage:
-            whose = f"The upload of {attempt.name or attempt.id[:80]} in {attempt.label}"
+            whose = f"The upload of {upload.name or upload.id[:80]} in {upload.label}"
             intake.unplaced.append(f"{whose} {damage}.")
             continue
         origin, old = f"{source}:{index}", records.get(student) or Imported()
         present = course.folder("submitted", student).exists()
-        if present and (origin in old.sources or 0 < attempt.upload < old.upload):
+        if present and (origin in old.sources or 0 < upload.number < old.upload):
             intake.unchanged += 1
             if work.digest() != old.work:
-                intake.outdated.append(f"{student}, in {attempt.label}")
+                intake.outdated.append(f"{student}, in {upload.label}")
             continue
         # The gradebook's name is kept if it has one; ours is for the commas that it cannot hold.
-        name = old.name or ("" if people.get(student, Person()).name else attempt.name)
+        name = old.name or ("" if people.get(student, Person()).name else upload.name)
         new = replace(old, work=work.digest(), sources=[*old.sources, origin], name=name)
-        if attempt.system != "zip" or new.work != old.work:
-            new = replace(new, late=attempt.late, lms_key=lms_key(attempt) or old.lms_key)
-        canvas_id = attempt.id if attempt.system == "canvas" else None
-        book.enrol({student: Person(last=attempt.name, lms_id=canvas_id)})
+        if upload.system != "zip" or new.work != old.work:
+            new = replace(new, late=upload.late, lms_key=lms_key(upload) or old.lms_key)
+        canvas_id = upload.id if upload.system == "canvas" else None
+        book.enrol({student: Person(last=upload.name, lms_id=canvas_id)})
         book.commit()
         if present and new.work == old.work:
             intake.unchanged += 1
         else:
             what = _place(course, student, work) + ("; marked late" if new.late else "")
-            intake.placed.append((student, attempt.name, what))
+            intake.placed.append((student, upload.name, what))
             new = replace(new, time=datetime.now(UTC))
-        records[student] = replace(new, upload=attempt.upload or old.upload)
+        records[student] = replace(new, upload=upload.number or old.upload)
         course.store.imported.put(student, records[student])
 
 
-def _unpacked(attempt: Attempt, limits: Limits) -> Submission:
-    """Files that cannot be unpacked are kept as they are, and grading then flags them."""
-    if sum(upload.size for upload in attempt.files.values()) > 10 * limits.submission_mb * 10**6:
+def _unpacked(upload: Upload, limits: Limits) -> Submission:
+    """Unpack an upload. What cannot be unpacked is kept as it is, for grading to flag."""
+    if sum(file.size for file in upload.files.values()) > 10 * limits.submission_mb * 10**6:
         raise Damaged(f"is far past the limit of {limits.submission_mb} MB")
     raw = {
-        "upload.zip" if name == ".zip" else name: upload.read()
-        for name, upload in attempt.files.items()
+        "upload.zip" if name == ".zip" else name: file.read() for name, file in upload.files.items()
     }
     reader = Reader(limits)
     try:

@@ -15,18 +15,18 @@ from typing import Any
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
+from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.store import Store
-from relu_riddles.errors import InputError
-from relu_riddles.pack import Pack, open_pack
-from relu_riddles.settings import Settings, read_settings
+from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.model.settings import Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 
 
 @dataclass(frozen=True)
 class Course:
-    """`app` is the parent to give to nbgrader's classes, so that they get the configuration."""
+    """An nbgrader course. Give `app` to nbgrader's classes as their parent, to configure them."""
 
     app: Any
     directory: Any
@@ -48,7 +48,7 @@ class Course:
         return open_pack(self.settings.pack and self.root / self.settings.pack)
 
     def folder(self, step: str, student: str = ".") -> Path:
-        """`step` is source, release, submitted, autograded or feedback."""
+        """The assignment's folder in source, release, submitted, autograded or feedback."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, ASSIGNMENT))
 
@@ -129,7 +129,7 @@ def open_course(root: Path, pack: Path | None = None) -> Iterator[Course]:
 
 @contextmanager
 def _importable(folder: Path) -> Iterator[None]:
-    """A course keeps its own plugins beside its configuration."""
+    """Let Python import from the folder, where a course keeps its own plugins."""
     sys.path.append(str(folder))
     try:
         yield

@@ -12,8 +12,9 @@ import filelock
 import msgspec
 from msgspec import Struct
 
-from relu_riddles.disk import write_whole
-from relu_riddles.errors import InputError
+from relu_riddles.common.disk import write_whole
+from relu_riddles.common.errors import InputError
+from relu_riddles.common.text import printable
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ class Graded(Struct, frozen=True):
 
 
 class Imported(Struct, frozen=True):
-    """`work` is the digest of the attempt in `submitted/`, and `time` is when it was put there.
+    """The last import for one student. `work` is its digest, and `time` is when it was placed.
 
     `sources` are the digests of the zips read, and `upload` is Canvas's number of the newest file.
     """
@@ -60,7 +61,7 @@ class Records(Generic[T]):
         self.folder, self._kind = folder, kind
 
     def get(self, student: str) -> T | None:
-        """None also for a damaged record: all that it held can be worked out again."""
+        """Read a record. A damaged one counts as missing, as it can be worked out again."""
         path = self._path(student)
         try:
             data = path.read_bytes()
@@ -98,6 +99,12 @@ class Store:
     @property
     def seed(self) -> str:
         return self._seed.read_text("utf-8").strip()
+
+    def keep_traceback(self, student: str, text: str) -> Path:
+        """Save where the grader failed on a student's work, and return the file's path."""
+        path = self.folder / "faults" / f"{student}.log"
+        write_whole(path, printable(text).encode(), 0o660)
+        return path
 
     def create(self, shared_with_group: bool) -> None:
         if not self.exists:

@@ -1,1 +1,1 @@
-"""Run the pytest checks on submissions, and make a Report of each."""
+"""Grade submissions: run the checks on each attempt, and make a Report."""

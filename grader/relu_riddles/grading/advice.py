@@ -1,34 +1,36 @@
 """Work out from a wrong network which mistake was made."""
 
-from relu_riddles.circuit import Circuit
-from relu_riddles.claim import Claim
-from relu_riddles.grading.trial import Build, Trial, claim_for
+from relu_riddles.common.text import counted, printable
+from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.findings import Finding
+from relu_riddles.model.riddle import Check
 from relu_riddles.proof import points
-from relu_riddles.report import Finding
-from relu_riddles.riddle import Check
-from relu_riddles.text import counted, printable
 
 _NAMED = 4
 
 
-def advise(trial: Trial, build: Build, claim: Claim, rule: Check | None, cause: str) -> Finding:
+def advise(
+    run: AttemptRun, build: BuiltNetwork, claim: Claim, rule: Check | None, cause: str
+) -> Finding:
     if rule is None:
-        return Finding(cause, kind="wrong output")
+        return Finding(cause, label="wrong output")
     named = (
-        _never_set(trial, build)
-        or _ignored_argument(trial, build, rule)
-        or _known_mistake(trial, build, rule)
-        or _transposed(trial, build, claim)
+        _never_set(run, build)
+        or _ignored_argument(run, build, rule)
+        or _known_mistake(run, build, rule)
+        or _transposed(run, build, claim)
     )
     if named:
-        kind, advice = named
-        return Finding(cause, advice, kind)
+        label, advice = named
+        return Finding(cause, advice, label)
     if dead := dead_neurons(build, claim):
         return Finding(cause, f"{dead} {rule.advice}".strip(), "dead neuron")
     return Finding(cause, rule.advice, "wrong output")
 
 
-def dead_neurons(build: Build, claim: Claim) -> str:
+def dead_neurons(build: BuiltNetwork, claim: Claim) -> str:
     """A sentence on the neurons that count but do nothing, or ""."""
     circuit = build.circuit
     indices = range(circuit.first_neuron, circuit.first_neuron + len(circuit.neurons))
@@ -48,8 +50,8 @@ def _listed(circuit: Circuit, indices: list[int]) -> str:
     return f"{counted(len(names), 'neuron')} ({', '.join(names[:_NAMED])}{more}) are"
 
 
-def _never_set(trial: Trial, build: Build) -> tuple[str, str] | None:
-    if build is not trial.basic or (names := trial.random_parameters) is None:
+def _never_set(run: AttemptRun, build: BuiltNetwork) -> tuple[str, str] | None:
+    if build is not run.basic or (names := run.random_parameters) is None:
         return None
     which = f" ({', '.join(printable(name, 40) for name in names[:_NAMED])})" if names else ""
     return "weights never set", (
@@ -58,11 +60,11 @@ def _never_set(trial: Trial, build: Build) -> tuple[str, str] | None:
     )
 
 
-def _ignored_argument(trial: Trial, build: Build, rule: Check) -> tuple[str, str] | None:
-    for name, default in reversed(list(trial.riddle.parameters.items())):
+def _ignored_argument(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[str, str] | None:
+    for name, default in reversed(list(run.riddle.parameters.items())):
         if build.arguments[name] != default:
-            usual = trial.build_for_advice({**build.arguments, name: default}, rule)
-            if isinstance(usual, Build) and usual.circuit == build.circuit:
+            usual = run.build_for_advice({**build.arguments, name: default}, rule)
+            if isinstance(usual, BuiltNetwork) and usual.circuit == build.circuit:
                 return "ignored argument", (
                     f"Your builder seems to ignore `{name}`: this is the same network as for "
                     f"{name} = {default}. Work the weights out from it."
@@ -70,18 +72,18 @@ def _ignored_argument(trial: Trial, build: Build, rule: Check) -> tuple[str, str
     return None
 
 
-def _known_mistake(trial: Trial, build: Build, rule: Check) -> tuple[str, str] | None:
-    for mistake in trial.riddle.mistakes:
+def _known_mistake(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[str, str] | None:
+    for mistake in run.riddle.mistakes:
         if not mistake.checks or rule.name in mistake.checks:
             claim = claim_for(mistake.claim, build.arguments)
-            if trial.judge(build.circuit, claim).miss is None:
+            if run.judge(build.circuit, claim).miss is None:
                 return mistake.name, mistake.advice
     return None
 
 
-def _transposed(trial: Trial, build: Build, claim: Claim) -> tuple[str, str] | None:
-    turned = trial.rebuild(build, build.probes, transpose=True)
-    if turned is None or trial.judge(turned.circuit, claim).miss:
+def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
+    turned = run.rebuild(build, build.probes, transpose=True)
+    if turned is None or run.judge(turned.circuit, claim).miss:
         return None
     return "weight shape", (
         "A square weight matrix is transposed: turned the other way, your network is right. Each "

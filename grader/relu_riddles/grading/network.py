@@ -5,51 +5,63 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from relu_riddles.affine import nearest_float
-from relu_riddles.claim import Claim
 from relu_riddles.grading import advice, wording
+from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
 from relu_riddles.grading.probes import probe
-from relu_riddles.grading.trial import Build, Trial, claim_for
+from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.findings import Finding, Kind
+from relu_riddles.model.report import Counterexample, Evidence
+from relu_riddles.model.riddle import Check
 from relu_riddles.proof.exact import output_at
 from relu_riddles.proof.scaled import ScaledCircuit
 from relu_riddles.proof.verdict import Miss
-from relu_riddles.report import Counterexample, Evidence, Finding
-from relu_riddles.riddle import Check
 
 _SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
-_COSTLY = ("time limit", "memory limit", "disk limit")
+_COSTLY = (Kind.TIME_LIMIT, Kind.MEMORY_LIMIT, Kind.DISK_LIMIT)
 
 
 class CheckFailed(AssertionError):
+    """Raised by a check that fails, with the network and the input that it failed on."""
+
     def __init__(
         self,
         finding: Finding,
-        build: Build | None = None,
+        build: BuiltNetwork | None = None,
         counterexample: Counterexample | None = None,
     ) -> None:
-        super().__init__(f"{finding.cause} {finding.advice}".strip())
+        super().__init__(finding.message)
         self.finding, self.build, self.counterexample = finding, build, counterexample
 
 
 @dataclass
-class Networks:
+class NetworkFixture:
     """The `network` fixture: call it with the builder's arguments. It notes what it hands out."""
 
-    trial: Trial
+    run: AttemptRun
     rule: Check | None
-    builds: list[Build] = field(default_factory=list)
+    builds: list[BuiltNetwork] = field(default_factory=list)
     evidence: set[Evidence] = field(default_factory=set)
+
+    @property
+    def most_neurons(self) -> int | None:
+        return max((build.circuit.neuron_count for build in self.builds), default=None)
+
+    @property
+    def weakest_evidence(self) -> Evidence | None:
+        order: tuple[Evidence, ...] = ("tested", "proved")
+        return next((kind for kind in order if kind in self.evidence), None)
 
     def __call__(self, **arguments: int) -> "Network":
         __tracebackhide__ = True
-        complete = self.trial.complete(arguments)
-        build = self.trial.build(complete, self.rule)
+        complete = self.run.complete(arguments)
+        build = self.run.build(complete, self.rule)
         if isinstance(build, Finding):
             raise self.smallest_failure(self._refused(complete, build), complete, self.rule)
         self.builds.append(build)
         return Network(self, build)
 
-    def failure(self, build: Build, rule: Check) -> CheckFailed | None:
+    def failure(self, build: BuiltNetwork, rule: Check) -> CheckFailed | None:
         if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule):
             return failed
         allowed = rule.neurons_allowed(build.arguments)
@@ -60,8 +72,10 @@ class Networks:
             return CheckFailed(finding, build)
         return None
 
-    def refutation(self, build: Build, claim: Claim, rule: Check | None) -> CheckFailed | None:
-        verdict = self.trial.judge(build.circuit, claim)
+    def refutation(
+        self, build: BuiltNetwork, claim: Claim, rule: Check | None
+    ) -> CheckFailed | None:
+        verdict = self.run.judge(build.circuit, claim)
         self.evidence.add(verdict.evidence)
         if (miss := verdict.miss) is None:
             self._note_if_torch_misses(build)
@@ -70,9 +84,9 @@ class Networks:
         counterexample = Counterexample(
             build.arguments, [_plain(x) for x in miss.point], _plain(miss.expected), miss.got
         )
-        cause = wording.missed(self.trial.riddle, claim, miss, counterexample)
+        cause = wording.missed(self.run.riddle, claim, miss, counterexample)
         return CheckFailed(
-            advice.advise(self.trial, build, claim, rule, cause), build, counterexample
+            advice.advise(self.run, build, claim, rule, cause), build, counterexample
         )
 
     def smallest_failure(
@@ -88,7 +102,7 @@ class Networks:
             for value in values
             if value < arguments[name]
         ):
-            build = self.trial.build_for_advice(smaller, rule)
+            build = self.run.build_for_advice(smaller, rule)
             if isinstance(build, Finding):
                 return self._refused(smaller, build)
             if build and (found := self.failure(build, rule)):
@@ -97,31 +111,31 @@ class Networks:
 
     def _refused(self, arguments: dict[str, int], finding: Finding) -> CheckFailed:
         # Where not even the default network can be built, the arguments are beside the point.
-        if self.trial.basic is not None:
+        if self.run.basic is not None:
             finding = replace(finding, cause=wording.setting(arguments) + finding.cause)
         return CheckFailed(finding)
 
-    def _note_if_torch_misses(self, build: Build) -> None:
+    def _note_if_torch_misses(self, build: BuiltNetwork) -> None:
         for spot, output in zip(build.probes, build.outputs, strict=False):
             if not spot.accepts(output) and spot.accepts(Network(self, build)(*spot.point)):
-                note = wording.torch_misses(self.trial.riddle, build, spot, output)
-                self.trial.notes.setdefault("floats miss", note)
+                note = wording.torch_misses(self.run.riddle, build, spot, output)
+                self.run.notes.setdefault("floats miss", note)
                 return
 
-    def _note_if_torch_hits(self, build: Build, claim: Claim, miss: Miss) -> None:
+    def _note_if_torch_hits(self, build: BuiltNetwork, claim: Claim, miss: Miss) -> None:
         case = next(case for case in claim.cases if case.holds(miss.point))
         spot = probe(claim, case, miss.point)
-        if "floats hit" in self.trial.notes or not (again := self.trial.rebuild(build, [spot] * 2)):
+        if "floats hit" in self.run.notes or not (again := self.run.rebuild(build, [spot] * 2)):
             return
         if (output := next(iter(again.outputs), None)) is not None and spot.accepts(output):
-            note = wording.torch_hits(self.trial.riddle, build, spot, output, miss.got)
-            self.trial.notes["floats hit"] = note
+            note = wording.torch_hits(self.run.riddle, build, spot, output, miss.got)
+            self.run.notes["floats hit"] = note
 
 
 class Network:
     """One network of the student's, as data."""
 
-    def __init__(self, source: Networks, build: Build) -> None:
+    def __init__(self, source: NetworkFixture, build: BuiltNetwork) -> None:
         self._source, self._build = source, build
 
     @property
@@ -135,12 +149,13 @@ class Network:
         return output_at(ScaledCircuit(self._build.circuit), tuple(map(Fraction, point)))
 
     def assert_passes(self, rule: Check) -> None:
-        """It meets the rule's claim and its budget."""
+        """Fail the check unless the network meets the rule's claim and its budget."""
         __tracebackhide__ = True
         if failure := self._source.failure(self._build, rule):
             raise self._source.smallest_failure(failure, self._build.arguments, rule)
 
     def assert_meets(self, claim: Claim) -> None:
+        """Fail the check unless the network meets the claim."""
         __tracebackhide__ = True
         if failure := self._source.refutation(self._build, claim, None):
             raise failure

@@ -1,6 +1,6 @@
 """The pytest plugin: the `check` marker and the fixtures `network`, `rule` and `draw`.
 
-Under the grader, `runner` says whose work a test is on. Under plain pytest it is the submission
+Under the grader, `hidden.py` says whose work a test is on. Under plain pytest it is the submission
 that RIDDLES_SUBMISSION names, or else the solutions.
 """
 
@@ -11,26 +11,28 @@ from pathlib import Path
 
 import pytest
 
-from relu_riddles.errors import InputError
-from relu_riddles.grading.entry import read_entry
-from relu_riddles.grading.network import Networks
-from relu_riddles.grading.rules import FIXED_SEED, Draw, Rules, confinement_for, declared_checks
-from relu_riddles.grading.trial import Trial
-from relu_riddles.pack import Pack
-from relu_riddles.riddle import Check
-from relu_riddles.settings import Settings
-from relu_riddles.submission.answers import NoAnswer
+from relu_riddles.common.errors import InputError
+from relu_riddles.grading.attempt_run import AttemptRun
+from relu_riddles.grading.checks import Draw, declared_checks
+from relu_riddles.grading.config import GradingConfig, confinement_for
+from relu_riddles.grading.network import NetworkFixture
+from relu_riddles.model.findings import Finding
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.riddle import Check
+from relu_riddles.model.settings import Settings
+from relu_riddles.submission.attempts import SubmittedCode
+from relu_riddles.submission.files import read_submission
 
 
 @dataclass
-class Bench:
-    """What the fixtures hand out. `networks` is set by the runner before each test."""
+class Fixtures:
+    """What the fixtures hand out. The grader sets `network` before each test."""
 
-    rules: Rules
-    networks: Networks | None = None
+    config: GradingConfig
+    network: NetworkFixture | None = None
 
 
-BENCH = pytest.StashKey[Bench]()
+FIXTURES = pytest.StashKey[Fixtures]()
 
 
 def check_id(item: pytest.Item) -> str | None:
@@ -43,33 +45,33 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def network(request: pytest.FixtureRequest) -> Iterator[Networks]:
+def network(request: pytest.FixtureRequest) -> Iterator[NetworkFixture]:
     """Call it with the builder's arguments to get the student's network."""
-    bench = _bench(request.config)
-    if bench.networks is not None:
-        yield bench.networks
+    fixtures = _fixtures(request.config)
+    if fixtures.network is not None:
+        yield fixtures.network
         return
-    rules, identifier = bench.rules, check_id(request.node) or ""
-    riddle = rules.pack.riddle(identifier.partition(".")[0])
-    entry = read_entry(_submission(rules.pack).resolve(), rules)
-    if isinstance(answer := entry.answers[riddle.id], NoAnswer):
-        pytest.fail(answer.finding.cause, pytrace=False)
-    trial = Trial(riddle, answer, entry.files, rules)
-    yield Networks(trial, declared_checks([riddle]).get(identifier))
-    trial.session.close()
+    config, identifier = fixtures.config, check_id(request.node) or ""
+    riddle = config.pack.riddle(identifier.partition(".")[0])
+    submission = read_submission(_submission(config.pack).resolve(), config.settings.limits)
+    attempt = SubmittedCode(submission, config.pack.riddles).attempt(riddle)
+    if isinstance(attempt, Finding):
+        pytest.fail(attempt.cause, pytrace=False)
+    with AttemptRun(riddle, attempt, config) as run:
+        yield NetworkFixture(run, declared_checks([riddle]).get(identifier))
 
 
 @pytest.fixture
 def rule(request: pytest.FixtureRequest) -> Check:
     """The check of this id in the riddle's definition."""
-    return declared_checks(_bench(request.config).rules.pack.riddles)[check_id(request.node) or ""]
+    riddles = _fixtures(request.config).config.pack.riddles
+    return declared_checks(riddles)[check_id(request.node) or ""]
 
 
 @pytest.fixture
-def draw(request: pytest.FixtureRequest) -> Draw | None:
-    """Draws values from a range with the course's secret seed. None in the self-check."""
-    seed = _bench(request.config).rules.seed
-    return None if seed is None else Draw(seed, check_id(request.node) or "")
+def draw(request: pytest.FixtureRequest) -> Draw:
+    """Draws values from a range with the course's secret seed."""
+    return Draw(_fixtures(request.config).config.seed, check_id(request.node) or "")
 
 
 def _submission(pack: Pack) -> Path:
@@ -77,15 +79,15 @@ def _submission(pack: Pack) -> Path:
     return Path(os.environ.get("RIDDLES_SUBMISSION", pack.solutions))
 
 
-def _bench(config: pytest.Config) -> Bench:
-    if BENCH not in config.stash:
-        pack = Pack(config.rootpath.parent)
+def _fixtures(settings: pytest.Config) -> Fixtures:
+    if FIXTURES not in settings.stash:
+        pack = Pack(settings.rootpath.parent)
         unconfined = os.environ.get("RIDDLES_UNCONFINED") == "1"
         confinement = confinement_for(pack, [_submission(pack)], unconfined)
-        rules = Rules(pack, Settings(), confinement, FIXED_SEED)
+        config = GradingConfig(pack, Settings(), confinement)
         try:
-            rules.require_guards()
+            config.require_guards()
         except InputError as error:
             pytest.exit(f"{error} Here that is RIDDLES_UNCONFINED=1.", returncode=2)
-        config.stash[BENCH] = Bench(rules)
-    return config.stash[BENCH]
+        settings.stash[FIXTURES] = Fixtures(config)
+    return settings.stash[FIXTURES]

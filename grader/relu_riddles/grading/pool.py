@@ -12,11 +12,11 @@ from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from relu_riddles.sandbox.launcher import shared_launcher
+from relu_riddles.sandbox.host.launcher import shared_launcher
 
 if TYPE_CHECKING:
-    from relu_riddles.grading.rules import Rules
-    from relu_riddles.report import Report
+    from relu_riddles.grading.config import GradingConfig
+    from relu_riddles.model.report import Report
 
 _BATCH = 20  # submissions that share the cost of one pytest session
 
@@ -25,17 +25,20 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def grade_batch(rules: "Rules", paths: Sequence[Path]) -> "list[Report]":
-    """The unit of work. It and its arguments can be pickled, so any executor can run it."""
+def grade_batch(config: "GradingConfig", paths: Sequence[Path]) -> "list[Report]":
+    """Grade some submissions. It and its arguments can be pickled, so any executor can run it."""
     # Imported here, so that a worker's fork server is loading torch in the meantime.
-    from relu_riddles.grading.entry import read_entry
-    from relu_riddles.grading.scoring import grade
+    from relu_riddles.grading.grade import grade_submission
+    from relu_riddles.grading.hidden import hidden_checks
+    from relu_riddles.submission.files import read_submission
 
-    rules.require_guards()
-    return grade(rules, (read_entry(path, rules) for path in paths))
+    config.require_guards()
+    with hidden_checks(config) as checks:
+        submissions = (read_submission(path, config.settings.limits) for path in paths)
+        return [grade_submission(submission, checks, config) for submission in submissions]
 
 
-class Graders:
+class WorkerPool:
     """Worker processes, each with a fork server of its own. They start on first use."""
 
     def __init__(self, jobs: int) -> None:
@@ -43,7 +46,7 @@ class Graders:
         self._executor: Executor | None = None
         self._workers: set[multiprocessing.process.BaseProcess] = set()
 
-    def __enter__(self) -> "Graders":
+    def __enter__(self) -> "WorkerPool":
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
@@ -59,13 +62,13 @@ class Graders:
             self._workers = set(multiprocessing.active_children()) - others
         return self._executor
 
-    def grade(self, rules: "Rules", paths: Sequence[Path]) -> "Iterator[Report]":
+    def grade(self, config: "GradingConfig", paths: Sequence[Path]) -> "Iterator[Report]":
         """A report for each path, in order."""
         done = 0
         while done < len(paths):
             try:
                 for batch in self.start().map(
-                    grade_batch, repeat(rules), self._batches(paths[done:])
+                    grade_batch, repeat(config), self._batches(paths[done:])
                 ):
                     done += len(batch)
                     yield from batch
@@ -73,28 +76,30 @@ class Graders:
                 self._stop(at_once=True)
                 for path in paths[done : done + _BATCH * self.jobs]:
                     done += 1
-                    yield self._grade_alone(rules, path)
+                    yield self._grade_alone(config, path)
 
     def _batches(self, paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
-        """They shrink toward the end, so that the workers finish together."""
+        """Split the paths into batches that shrink, so that the workers finish together."""
         start = 0
         while left := len(paths) - start:
             size = max(1, min(_BATCH, left // (2 * self.jobs)))
             yield paths[start : start + size]
             start += size
 
-    def _grade_alone(self, rules: "Rules", path: Path) -> "Report":
-        """A worker has died. Only the submission that kills one again is marked."""
-        from relu_riddles.grading.entry import fault, name_of, without_answers
-        from relu_riddles.grading.scoring import grade
-        from relu_riddles.submission.answers import NoAnswer
+    def _grade_alone(self, config: "GradingConfig", path: Path) -> "Report":
+        """Grade one submission after a worker has died. It is marked if it kills one again."""
+        from relu_riddles.grading.grade import ungraded
+        from relu_riddles.grading.hidden import hidden_checks
+        from relu_riddles.model.findings import grader_fault
+        from relu_riddles.submission.files import name_of
 
         try:
-            return self.start().submit(grade_batch, rules, [path]).result()[0]
+            return self.start().submit(grade_batch, config, [path]).result()[0]
         except BrokenExecutor:
             self._stop(at_once=True)
-            lost = NoAnswer("error", fault("the process that graded it died"))
-            return grade(rules, [without_answers(name_of(path), lost, rules)])[0]
+            with hidden_checks(config) as checks:
+                why = grader_fault("the process that graded it died")
+                return ungraded(name_of(path), why, checks, config)
 
     def _stop(self, at_once: bool) -> None:
         if executor := self._executor:

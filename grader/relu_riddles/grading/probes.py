@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from relu_riddles.affine import nearest_float
-from relu_riddles.claim import Case, Claim, Point
+from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.claim import Case, Claim, Point
 from relu_riddles.proof import points
 
 _COUNT = 12
@@ -36,7 +36,7 @@ def probe(claim: Claim, case: Case, point: Point) -> Probe:
 
 @lru_cache(maxsize=256)
 def probes(claim: Claim) -> list[Probe]:
-    """A few from the simplest to the farthest, as far as float32 holds the integers."""
+    """Choose a few probes, from the simplest point to the farthest that float32 can hold."""
     found = []
     share = max(2, _COUNT // len(claim.cases))
     for case in claim.cases:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from relu_riddles.affine import nearest_float
-from relu_riddles.claim import Claim
+from relu_riddles.common.text import assignments, counted, number
+from relu_riddles.grading.attempt_run import BuiltNetwork
 from relu_riddles.grading.probes import Probe
-from relu_riddles.grading.trial import Build
+from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.report import Counterexample, Evidence
+from relu_riddles.model.riddle import Arguments, Riddle
+from relu_riddles.model.settings import Limits
 from relu_riddles.proof.verdict import Miss
-from relu_riddles.report import Counterexample, Evidence
-from relu_riddles.riddle import Arguments, Riddle
-from relu_riddles.text import assignments, counted, number
 
 
 def setting(arguments: Arguments) -> str:
@@ -24,6 +25,13 @@ def passed(evidence: Evidence | None, networks: int) -> str:
             f"samples found no error{each}."
         )
     return f"Proved{each}." if evidence else "Passed."
+
+
+def slow(riddle: Riddle, limits: Limits) -> str:
+    return (
+        f"{riddle.builder} is slow. The hidden checks call it more often than these do, and all "
+        f"calls together have a time limit of {limits.riddle_seconds:g} seconds."
+    )
 
 
 def missed(riddle: Riddle, claim: Claim, miss: Miss, shown: Counterexample) -> str:
@@ -43,13 +51,15 @@ def missed(riddle: Riddle, claim: Claim, miss: Miss, shown: Counterexample) -> s
     return f"{lead} {where}, expected {number(shown.expected, 12)} but got {got}{verdict}."
 
 
-def over_budget(build: Build, allowed: int) -> str:
+def over_budget(build: BuiltNetwork, allowed: int) -> str:
     lead = f"{setting(build.arguments)}the" if build.arguments else "The"
     neurons = counted(build.circuit.neuron_count, "neuron")
     return f"{lead} network is right, but it has {neurons} and the budget is {allowed}."
 
 
-def torch_hits(riddle: Riddle, build: Build, spot: Probe, output: float, exact: float) -> str:
+def torch_hits(
+    riddle: Riddle, build: BuiltNetwork, spot: Probe, output: float, exact: float
+) -> str:
     return (
         f"{_float_result(riddle, build, spot, output)}, which would pass, but only through float "
         f"rounding: in exact arithmetic your weights give {number(exact, 17)}. Scores come from "
@@ -57,7 +67,7 @@ def torch_hits(riddle: Riddle, build: Build, spot: Probe, output: float, exact: 
     )
 
 
-def torch_misses(riddle: Riddle, build: Build, spot: Probe, output: float | None) -> str:
+def torch_misses(riddle: Riddle, build: BuiltNetwork, spot: Probe, output: float | None) -> str:
     return (
         f"{_float_result(riddle, build, spot, output)}, not {number(spot.expected)}: float "
         "rounding loses digits, as when large numbers cancel. In exact arithmetic your weights are "
@@ -65,7 +75,7 @@ def torch_misses(riddle: Riddle, build: Build, spot: Probe, output: float | None
     )
 
 
-def _float_result(riddle: Riddle, build: Build, spot: Probe, output: float | None) -> str:
+def _float_result(riddle: Riddle, build: BuiltNetwork, spot: Probe, output: float | None) -> str:
     result = "no finite number" if output is None else number(output, 9)
     where = _where(riddle, spot.point)
     return f"{riddle.builder}({assignments(build.arguments)}) at {where}: torch computes {result}"

@@ -6,12 +6,12 @@ from typing import Any
 from msgspec import Struct, to_builtins
 
 from relu_riddles.lab.formula import Formula
-from relu_riddles.report import Report
-from relu_riddles.riddle import Riddle
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
 
 
 class Snapshot(Struct, frozen=True):
-    """`slope` and `centre` are those of a lone sigmoid on one input."""
+    """One step of training. `slope` and `centre` are set for a lone sigmoid on one input."""
 
     step: int
     loss: float
@@ -21,7 +21,7 @@ class Snapshot(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Run:
-    """`reach` is the worst error found among inputs up to each size."""
+    """Training from one seed. `reach` is the worst error among inputs up to each size."""
 
     seed: int
     history: list[Snapshot]
@@ -36,7 +36,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Experiment:
-    """`flat_loss` is the loss of always predicting the mean."""
+    """All runs on one riddle. `flat_loss` is the loss of always predicting the mean."""
 
     riddle: Riddle
     setup: str

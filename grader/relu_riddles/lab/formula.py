@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from relu_riddles.affine import Affine, nearest_float
-from relu_riddles.circuit import Circuit, Neuron
-from relu_riddles.errors import InputError
+from relu_riddles.common.errors import InputError
+from relu_riddles.common.text import counted, number
 from relu_riddles.lab.tidy import Tidied, tidy
+from relu_riddles.model.affine import Affine, nearest_float
+from relu_riddles.model.circuit import Circuit, Neuron
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.proof.points import spread
-from relu_riddles.report import Report
-from relu_riddles.riddle import Riddle
-from relu_riddles.text import counted, number
 
 _INLINE_NEURONS = 4
 
@@ -29,11 +29,11 @@ class Formula:
 
 
 def formula_of(report: Report, riddle: Riddle) -> Formula:
-    """Of the network that the report's builder gave for the default arguments."""
-    work = report.work.get(riddle.id)
-    if work is None or work.basic is None:
+    """The formula of the network that the report's builder gave for the default arguments."""
+    attempt = report.attempts.get(riddle.id)
+    if attempt is None or attempt.basic is None:
         raise InputError(f"There is no network to explain. {report.checks[0].message}")
-    return read_back(work.basic.circuit, riddle)
+    return read_back(attempt.basic.circuit, riddle)
 
 
 def read_back(circuit: Circuit, riddle: Riddle) -> Formula:
@@ -90,7 +90,7 @@ def _activation(neuron: Neuron, names: dict[int, str]) -> str:
 
 
 def _sum(form: Affine, names: dict[int, str]) -> str:
-    """With the constant last, but starting on a positive term if there is one: `10 − x`."""
+    """Write a sum with the constant last, but a positive term first if it has one: `10 − x`."""
     order = sorted(form.terms, key=lambda index: (index == 0, index))
     first = next((index for index in order if form.terms[index] > 0), None)
     text = ""

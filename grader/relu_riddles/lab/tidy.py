@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from relu_riddles.affine import ONE, Affine, combine, nearest_float, variable
-from relu_riddles.circuit import Circuit, Floats, Neuron
+from relu_riddles.model.affine import ONE, Affine, combine, nearest_float, variable
+from relu_riddles.model.circuit import Circuit, Floats, Neuron
 
 _NEGLIGIBLE = 0.005  # of the range of the sum that a term belongs to
 _SNAP = Fraction(12, 1000)
@@ -15,7 +15,7 @@ _NOTHING = Affine({})
 
 @dataclass
 class Tidied:
-    """Neurons keep their places in `circuit`, so their names stay; those not `connected` are gone.
+    """A circuit in simple numbers. Its neurons keep their names, even where others are gone.
 
     The head of a sigmoid is split into `steepness` times the circuit's own head.
     """
@@ -33,7 +33,7 @@ class Tidied:
 
 
 def tidy(circuit: Circuit, points: Floats) -> Tidied:
-    """What is dead or negligible is judged by what happens at `points`."""
+    """Simplify a circuit. What is dead or negligible is judged by what happens at `points`."""
     return _Tidier(circuit, points).run()
 
 

@@ -9,19 +9,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from relu_riddles.circuit import Circuit, Floats
-from relu_riddles.claim import Claim
-from relu_riddles.errors import InputError
-from relu_riddles.grading.own_work import live_entry, live_rules
-from relu_riddles.grading.scoring import grade
+from relu_riddles.common.errors import InputError
+from relu_riddles.common.text import counted
 from relu_riddles.lab.experiment import Experiment, Run, Snapshot
 from relu_riddles.lab.formula import read_back
 from relu_riddles.lab.model import Perceptron
-from relu_riddles.pack import Pack
+from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.riddle import Riddle, Training
+from relu_riddles.model.settings import Settings
 from relu_riddles.proof import points
-from relu_riddles.riddle import Riddle, Training
-from relu_riddles.settings import Settings
-from relu_riddles.text import counted
+from relu_riddles.student.live import check_live
 
 _SNAPSHOTS = 80
 _SIZES = (100, 10_000, 1_000_000)
@@ -30,22 +29,21 @@ _SIZES = (100, 10_000, 1_000_000)
 def run_experiment(
     pack: Pack, riddle: Riddle, seeds: int | None, progress: Callable[[float], object]
 ) -> Experiment:
-    """`progress` is told the share of the work that is done."""
+    """Train from each seed, and judge the results. `progress` is told the share that is done."""
     if (plan := riddle.training) is None:
         raise InputError(f"The riddle {riddle.id} has no training experiment.")
     count = seeds or plan.seeds
     inputs, targets = _data(riddle.basic_claim, plan.samples)
     # A trained network is one network, so only rules about the default arguments apply to it.
     fixed = tuple(riddle.check_id(check) for check in riddle.checks if not check.ranges)
-    rules = live_rules(pack, Settings(), fixed or (riddle.id,))
 
     def run(seed: int) -> Run:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             model = Perceptron(len(riddle.inputs), plan.hidden, plan.skips, plan.sigmoid).float()
         history = _descend(model, plan, inputs, targets, lambda s: progress((seed + s) / count))
-        (report,) = grade(rules, [live_entry(f"seed {seed}", lambda **_: model, riddle)])
-        if (exhibit := report.work[riddle.id].basic) is None:
+        report = check_live(lambda **_: model, riddle, pack, Settings(), *fixed or [riddle.id])
+        if (exhibit := report.attempts[riddle.id].basic) is None:
             return Run(seed, history, None, report, {})
         circuit = exhibit.circuit
         return Run(seed, history, read_back(circuit, riddle), report, _reach(circuit, riddle))
@@ -74,7 +72,7 @@ def _loss(head: Tensor, targets: Tensor, plan: Training) -> Tensor:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """On networks this small, more threads only wait for each other, and long on a busy machine."""
+    """Use one thread. On networks this small, more would only wait for each other."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -119,7 +117,7 @@ def _snapshot(model: Perceptron, step: int, loss: float) -> Snapshot:
 
 
 def _reach(circuit: Circuit, riddle: Riddle) -> dict[int, float]:
-    """Only for a riddle that has a rule for the whole space."""
+    """The worst error at each size of input, if the riddle has a rule for the whole space."""
     for claim in (check.claim(**riddle.parameters) for check in riddle.checks):
         spans = (span for case in claim.cases for span in case.box)
         if all(isinf(end) for span in spans for end in points.ends(span)):

@@ -1,1 +1,1 @@
-"""Circuit + claim -> verdict, in exact arithmetic. docs/proof.md argues that it is sound."""
+"""Decide a claim about a circuit in exact arithmetic. docs/proof.md argues that it is sound."""

@@ -4,8 +4,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import exp
 
-from relu_riddles.affine import nearest_float
-from relu_riddles.claim import Case, Claim, Point, Tolerance
+from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.claim import Case, Claim, Point, Tolerance
 from relu_riddles.proof.goals import DIGITS, goals
 from relu_riddles.proof.scaled import ScaledCircuit
 

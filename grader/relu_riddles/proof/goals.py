@@ -7,9 +7,9 @@ from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from relu_riddles.affine import ONE, Affine, combine, variable
-from relu_riddles.claim import Case, Cycle, Span, Tolerance
-from relu_riddles.proof.work import Undecided
+from relu_riddles.model.affine import ONE, Affine, combine, variable
+from relu_riddles.model.claim import Case, Cycle, Span, Tolerance
+from relu_riddles.proof.budget import Undecided
 
 DIGITS = 30
 

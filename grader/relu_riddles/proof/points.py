@@ -11,9 +11,9 @@ from math import isinf, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from relu_riddles.affine import Affine, Number, nearest_float
-from relu_riddles.circuit import Floats
-from relu_riddles.claim import Case, Claim, Point, Span
+from relu_riddles.model.affine import Affine, Number, nearest_float
+from relu_riddles.model.circuit import Floats
+from relu_riddles.model.claim import Case, Claim, Point, Span
 from relu_riddles.proof.runs import Line
 
 SAMPLES = 100_000
@@ -72,7 +72,7 @@ def roundings(point: Point) -> Iterator[Point]:
 
 
 def point_count(case: Case) -> float:
-    """Of the case's box."""
+    """The number of points in the case's box, which is infinite on the reals."""
     sizes = (ends(span)[1] - ends(span)[0] + 1 if span.whole else np.inf for span in case.box)
     return prod(sizes)
 

@@ -13,11 +13,11 @@ from math import prod
 from operator import itemgetter
 from typing import NamedTuple
 
-from relu_riddles.affine import Affine, variable
-from relu_riddles.claim import Point
+from relu_riddles.model.affine import Affine, variable
+from relu_riddles.model.claim import Point
+from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import Floor, Goal
 from relu_riddles.proof.scaled import ScaledCircuit
-from relu_riddles.proof.work import Work
 
 _STEPS_PER_RUN = 30  # the fixed cost of handling a run, beside its partial sums
 
@@ -49,16 +49,16 @@ class Run(NamedTuple):
         return Run(self.line.part(start, length, stride), values, steps)
 
 
-def grid_lines(goal: Goal, work: Work) -> Iterator[Line]:
+def grid_lines(goal: Goal, budget: StepBudget) -> Iterator[Line]:
     """Lines along the last input that cover the goal's box of integers."""
     *across, along = (range(int(span.low or 0), int(span.high or 0) + 1) for span in goal.box)
-    work.spend(_STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across))
+    budget.spend(_STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across))
     for others in product(*across):
         yield Line([*others, along.start], [0] * len(across) + [1], along.stop - along.start)
 
 
 def find_miss(
-    scaled: ScaledCircuit, goal: Goal, lines: Iterable[Line], work: Work, unit: int = 1
+    scaled: ScaledCircuit, goal: Goal, lines: Iterable[Line], budget: StepBudget, unit: int = 1
 ) -> Point | None:
     """A point of `lines` that lies in the goal's region and misses it, or None if none does."""
     margins = [scaled.cleared(m.sign * scaled.circuit.head + m.rest) for m in goal.margins]
@@ -76,7 +76,7 @@ def find_miss(
 
     runs = []
     for line in _clipped(lines, goal, unit):
-        work.spend(len(rows) * scaled.step_cost)
+        budget.spend(len(rows) * scaled.step_cost)
         values, steps = [0] * len(rows), [0] * len(rows)
         for index, (x, dx) in enumerate(
             zip([unit, *line.origin], [0, *line.direction], strict=True)
@@ -89,9 +89,9 @@ def find_miss(
         crossing = _STEPS_PER_RUN + sum(3 + len(fanouts[index]) for index in layer)
         pieces = []
         for run in _merged(runs, labels):
-            work.spend(crossing * scaled.step_cost)
+            budget.spend(crossing * scaled.step_cost)
             for piece in _split(run, neurons):
-                work.spend((_STEPS_PER_RUN + len(piece.values)) * scaled.step_cost)
+                budget.spend((_STEPS_PER_RUN + len(piece.values)) * scaled.step_cost)
                 pieces.append(piece)
         runs = pieces
 
@@ -189,7 +189,7 @@ def _merged(runs: list[Run], labels: Labels) -> list[Run]:
 
 
 def _first_miss(run: Run, labels: Labels) -> int | None:
-    """Among points with one label the margins are linear, so the two outermost decide."""
+    """The first point of a run that misses. For each label, the two outermost decide."""
     period, length = len(labels), run.line.length
     for first in range(min(period, length)):
         bounds = labels[(run.line.origin[0] + first * run.line.direction[0]) % period]

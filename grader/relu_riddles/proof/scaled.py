@@ -4,9 +4,9 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from relu_riddles.affine import Affine
-from relu_riddles.circuit import Circuit
-from relu_riddles.claim import Point
+from relu_riddles.model.affine import Affine
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Point
 
 
 class Unit(NamedTuple):

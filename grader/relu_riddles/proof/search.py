@@ -7,13 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from relu_riddles.circuit import Floats
-from relu_riddles.claim import Case, Claim, Point
+from relu_riddles.model.circuit import Floats
+from relu_riddles.model.claim import Case, Claim, Point
 from relu_riddles.proof import points, runs
+from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.exact import missed_target
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.scaled import ScaledCircuit
-from relu_riddles.proof.work import Undecided, Work
 
 _SUSPECTS = 24
 _FLOAT_SLACK = 1e-9
@@ -44,7 +44,7 @@ class Search:
         return self.at_simple_points() or self._far_out() or self._sampled() or self._along_lines()
 
     def _far_out(self) -> Point | None:
-        """A sigmoid levels off, so it cannot follow a target that keeps growing."""
+        """Try points far out, where a sigmoid cannot follow a target that keeps growing."""
         if (squash := self.scaled.circuit.squash) is None:
             return None
         far = Fraction(10**6 * 2**squash.bits)
@@ -70,12 +70,12 @@ class Search:
             yield from map(points.exactly, chunk[worst])
 
     def _along_lines(self) -> Point | None:
-        circuit, work = self.scaled.circuit, Work(self.steps / 4)
+        circuit, budget = self.scaled.circuit, StepBudget(self.steps / 4)
         real_cases = [case for case in self.claim.cases if not any(s.whole for s in case.box)]
         with suppress(Undecided):
             for line, case in product(points.long_lines(circuit.inputs), real_cases):
                 for goal in goals(case, self.claim.tolerance, circuit.squash, False):
-                    if miss := runs.find_miss(self.scaled, goal, [line], work, points.LINE_UNIT):
+                    if miss := runs.find_miss(self.scaled, goal, [line], budget, points.LINE_UNIT):
                         return self._first([miss])
         return None
 
@@ -83,7 +83,7 @@ class Search:
         return points.excess(self.claim, case, chunk, self.scaled.circuit(chunk))
 
     def _first(self, candidates: Iterable[Point]) -> Point | None:
-        """The first that is confirmed. A large circuit gets fewer tries, but always some."""
+        """The first candidate that is confirmed. A large circuit gets fewer tries, but some."""
         cost = (self.scaled.circuit.weight_count + 500) * self.scaled.step_cost
         tried: set[Point] = set()
         for point in candidates:

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import z3
 
-from relu_riddles.affine import Affine
-from relu_riddles.circuit import Circuit
-from relu_riddles.claim import Point
+from relu_riddles.model.affine import Affine
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Point
+from relu_riddles.proof.budget import Undecided
 from relu_riddles.proof.goals import Floor, Goal
-from relu_riddles.proof.work import Undecided
 
 
 def find_miss(circuit: Circuit, goals: Sequence[Goal], rlimit: int) -> Point | None:

@@ -3,16 +3,16 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from relu_riddles.circuit import Circuit
-from relu_riddles.claim import Claim, Point
-from relu_riddles.errors import GraderFault
+from relu_riddles.common.errors import GraderFault
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Claim, Point
+from relu_riddles.model.report import Evidence
 from relu_riddles.proof import points, runs, smt
+from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.exact import missed_target, output_at
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.scaled import ScaledCircuit
 from relu_riddles.proof.search import Search
-from relu_riddles.proof.work import Undecided, Work
-from relu_riddles.report import Evidence
 
 _QUICK_TO_PROVE = 400  # weights; a larger circuit is first tried on simple points
 
@@ -66,13 +66,15 @@ def _find_miss(scaled: ScaledCircuit, claim: Claim, steps: int, cautious: bool) 
     wanted = [g for c in claim.cases for g in goals(c, claim.tolerance, circuit.squash, cautious)]
     if not all(span.whole for goal in wanted for span in goal.box):
         return smt.find_miss(circuit, wanted, _z3_steps(scaled, steps))
-    work = Work(steps)
-    misses = (runs.find_miss(scaled, goal, runs.grid_lines(goal, work), work) for goal in wanted)
+    budget = StepBudget(steps)
+    misses = (
+        runs.find_miss(scaled, goal, runs.grid_lines(goal, budget), budget) for goal in wanted
+    )
     return next(filter(None, misses), None)
 
 
 def _z3_steps(scaled: ScaledCircuit, steps: int) -> int:
-    """Z3's steps slow down with the size of the circuit, so a larger one is given fewer."""
+    """The steps that Z3 may take. They slow down with the size, so a large circuit gets fewer."""
     size = sum(len(unit.terms) for unit in scaled.units.values()) * scaled.step_cost
     if size > steps / 2000:
         raise Undecided
@@ -81,7 +83,7 @@ def _z3_steps(scaled: ScaledCircuit, steps: int) -> int:
 
 def _point_by_point(scaled: ScaledCircuit, claim: Claim, steps: int) -> Point | None:
     count = sum(map(points.point_count, claim.cases))
-    Work(steps).spend(count * (scaled.circuit.weight_count + 100) * scaled.step_cost)
+    StepBudget(steps).spend(count * (scaled.circuit.weight_count + 100) * scaled.step_cost)
     grid = (p for case in claim.cases for chunk in points.every_point(case) for p in chunk)
     wrong = (p for p in map(points.exactly, grid) if missed_target(scaled, claim, p) is not None)
     return next(wrong, None)

@@ -1,4 +1,4 @@
-"""Run a student's builder in a confined child process and take the network out as a Circuit.
+"""Run a student's builder in a confined child process, and receive its network as a Circuit.
 
-The trusted side is `launcher` and `session`. The rest runs in the fork server or in its children.
+Code in `host` is trusted and code in `child` is not. They talk through `protocol`.
 """

@@ -1,25 +1,27 @@
 """The messages between the grader and a child: a length, then JSON. No reply is trusted."""
 
 import math
+import os
 import socket
 import struct
+from typing import BinaryIO, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from relu_riddles.circuit import Circuit
-from relu_riddles.program import Program
-from relu_riddles.report import Finding
-from relu_riddles.settings import Limits
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.findings import Finding, Refusal
+from relu_riddles.model.program import Program
+from relu_riddles.model.settings import Limits
+from relu_riddles.model.size import WEIGHT_BITS, check_path_length, check_size, too_precise
+
+T = TypeVar("T")
 
 HEADER = struct.Struct("!I")
-# Exact arithmetic takes as long as its numbers are: one weight, and all on a path together.
-WEIGHT_BITS = 4096
-PATH_BITS = 2**17
 
 
 class Start(Struct, frozen=True):
-    """With `readable` None the child is not confined."""
+    """The first message to a child. With `readable` None, the child is not confined."""
 
     program: Program
     builder: str
@@ -45,13 +47,13 @@ class Request(Struct, frozen=True):
     fingerprint: bool = False
 
 
-class Loading(Struct, frozen=True, tag=True):
+class LoadingReply(Struct, frozen=True, tag=True):
     """The child is about to run this step of the script, or with None has run them all."""
 
     step: int | None
 
 
-class Built(Struct, frozen=True, tag=True):
+class NetworkReply(Struct, frozen=True, tag=True):
     circuit: Circuit
     outputs: list[float | None]
     trained: bool = False
@@ -61,8 +63,8 @@ class Built(Struct, frozen=True, tag=True):
     printed: str = ""
 
 
-class Refused(Struct, frozen=True, tag=True):
-    """After a `fatal` refusal the child is not asked again."""
+class RefusalReply(Struct, frozen=True, tag=True):
+    """Why there is no network. After a `fatal` one, the child is not asked again."""
 
     finding: Finding
     fatal: bool = False
@@ -70,20 +72,19 @@ class Refused(Struct, frozen=True, tag=True):
     printed: str = ""
 
 
-class Refusal(Exception):
-    """There is no network to judge, and the student is told why."""
-
-    def __init__(self, cause: str, advice: str = "", kind: str = "") -> None:
-        super().__init__(cause)
-        self.finding = Finding(cause, advice, kind)
-
-
-Reply = Loading | Built | Refused
+Reply = LoadingReply | NetworkReply | RefusalReply
 _decode = msgspec.json.Decoder(Reply).decode
 
 
 def send(channel: socket.socket, message: Struct) -> None:
     channel.sendall(framed(message))
+
+
+def receive(inbox: BinaryIO, kind: type[T]) -> T:
+    """Read the grader's next message, or end this child if the grader has gone."""
+    if len(header := inbox.read(HEADER.size)) < HEADER.size:
+        os._exit(0)
+    return msgspec.json.decode(inbox.read(HEADER.unpack(header)[0]), type=kind)
 
 
 def framed(message: Struct) -> bytes:
@@ -108,28 +109,9 @@ def decode_reply(body: bytes, inputs: int, limits: Limits) -> Reply:
         reply: Reply = _decode(body)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise forged("it is not in the grader's format") from error
-    if isinstance(reply, Built):
+    if isinstance(reply, NetworkReply):
         _check_circuit(reply.circuit, inputs, limits)
     return reply
-
-
-def check_size(neurons: int, weights: int, limits: Limits) -> None:
-    if neurons > limits.neurons:
-        cause = f"The network passes the limit of {limits.neurons:,} neurons."
-    elif weights > limits.weights:
-        cause = f"The network passes the limit of {limits.weights:,} non-zero weights."
-    else:
-        return
-    raise Refusal(cause, "Look for a construction that grows more slowly.", "network too large")
-
-
-def too_precise() -> Refusal:
-    return Refusal(
-        "Multiplied out exactly, the network's weights pass the limit on their length "
-        f"({WEIGHT_BITS:,} bits each, {PATH_BITS:,} along a path).",
-        "Use fewer layers in a row, or simpler weights.",
-        "network too large",
-    )
 
 
 def _check_circuit(circuit: Circuit, inputs: int, limits: Limits) -> None:
@@ -150,14 +132,4 @@ def _check_circuit(circuit: Circuit, inputs: int, limits: Limits) -> None:
     if not all(math.isfinite(neuron.leak) for neuron in circuit.neurons):
         raise forged("a weight is not finite")
 
-    # The provers' common denominator divides the product of each layer's.
-    bits = 0
-    for layer in circuit.layers:
-        neurons = [circuit.neuron(index) for index in layer]
-        bits += max(n.z.bits + int(abs(n.leak)).bit_length() for n in neurons)
-        common = 1
-        for neuron in neurons:
-            common = math.lcm(common, neuron.z.scale * neuron.leak.as_integer_ratio()[1])
-            if bits + common.bit_length() > 2 * PATH_BITS:
-                raise too_precise()
-        bits += common.bit_length()
+    check_path_length(circuit)

@@ -1,1 +1,1 @@
-"""Folders, zips, Python files and notebooks -> the code of each builder. None of it is run here."""
+"""Find the attempts at each riddle in folders, zips, Python files and notebooks. Nothing is run."""

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from typing import IO
 
-from relu_riddles.text import printable
+from relu_riddles.common.text import printable
 
 _ERRORS = (
     zipfile.BadZipFile,
@@ -19,7 +19,7 @@ _ERRORS = (
 
 
 class Damaged(Exception):
-    """The message completes a sentence that starts with the file's name."""
+    """A file cannot be read. The message completes a sentence that starts with its name."""
 
 
 def members(file: IO[bytes]) -> tuple[zipfile.ZipFile, list[tuple[str, zipfile.ZipInfo]]]:
@@ -33,7 +33,7 @@ def members(file: IO[bytes]) -> tuple[zipfile.ZipFile, list[tuple[str, zipfile.Z
 
 
 def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    """At most `info.file_size` bytes, so check that first."""
+    """Unpack at most `info.file_size` bytes, so check that size first."""
     if stat.S_ISLNK(info.external_attr >> 16):
         raise Damaged("is a symbolic link, and links are not followed")
     if info.flag_bits & 1:

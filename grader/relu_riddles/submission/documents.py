@@ -22,8 +22,8 @@ _MAGICS_PER_CELL = 100
 
 
 @dataclass(frozen=True)
-class Cell:
-    """A Python file is a single cell. One that is `huge` is not parsed outside the sandbox."""
+class SourceBlock:
+    """A notebook's cell, or a whole Python file. A `huge` one is parsed only in the sandbox."""
 
     label: str
     source: str
@@ -33,7 +33,7 @@ class Cell:
 @dataclass(frozen=True)
 class Document:
     path: str
-    cells: tuple[Cell, ...]
+    cells: tuple[SourceBlock, ...]
     notebook: bool
 
 
@@ -58,11 +58,11 @@ def read_document(path: str, data: bytes) -> Document:
         raise Damaged("is not in an encoding that Python reads: save it as UTF-8") from error
     if "\0" in source:
         raise Damaged("is not plain text: save it as UTF-8")
-    cell = Cell(path, _encodable(source), huge=len(source) > _PARSED_CHARACTERS)
+    cell = SourceBlock(path, _encodable(source), huge=len(source) > _PARSED_CHARACTERS)
     return Document(path, (cell,), notebook=False)
 
 
-def _notebook_cells(path: str, data: bytes) -> tuple[Cell, ...]:
+def _notebook_cells(path: str, data: bytes) -> tuple[SourceBlock, ...]:
     try:
         stored = msgspec.convert(json.loads(data), _StoredNotebook)
     except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
@@ -75,7 +75,9 @@ def _notebook_cells(path: str, data: bytes) -> tuple[Cell, ...]:
         if cell.cell_type == "code" and source.strip():
             huge = len(source) > room
             room -= 0 if huge else len(source)
-            cells.append(Cell(f"{path}, cell {number}", source if huge else _python(source), huge))
+            cells.append(
+                SourceBlock(f"{path}, cell {number}", source if huge else _python(source), huge)
+            )
     return tuple(cells)
 
 

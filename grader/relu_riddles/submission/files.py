@@ -5,12 +5,12 @@ import os
 import stat
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from relu_riddles.errors import InputError
-from relu_riddles.settings import Limits
+from relu_riddles.common.text import printable
+from relu_riddles.model.settings import Limits
 from relu_riddles.submission.archive import Damaged, members, read_member
 from relu_riddles.submission.names import (
     MANIFEST,
@@ -21,33 +21,41 @@ from relu_riddles.submission.names import (
     is_zip_litter,
     safe_name,
 )
-from relu_riddles.text import printable
 
 _NESTED_ZIPS = 3
 _ENTRIES_PER_FILE = 50  # folders and litter are not files, but walking them takes time too
 
 
-class Unreadable(InputError):
-    """None of the submission can be graded."""
+class Unreadable(Exception):
+    """Raised while reading, when none of the submission can be graded."""
 
 
 @dataclass
 class Submission:
-    """`damage` says what could not be read. Builders are looked for in `only`, if it is set."""
+    """The files that a student handed in, by their paths.
+
+    `damage` lists the parts that could not be read, and `unreadable` says why nothing could be.
+    If `only` names a file, builders are looked for in that file alone.
+    """
 
     files: dict[str, bytes] = field(default_factory=dict)
+    name: str = ""
     damage: list[str] = field(default_factory=list)
+    unreadable: str = ""
     only: str | None = None
 
     def digest(self) -> str:
         hashes = sorted((name, sha256(data).hexdigest()) for name, data in self.files.items())
-        return sha256(repr((hashes, self.damage)).encode()).hexdigest()
+        return self.unreadable or sha256(repr((hashes, self.damage)).encode()).hexdigest()
+
+
+def name_of(path: Path) -> str:
+    return printable(path.absolute().name or str(path))
 
 
 def read_submission(path: Path, limits: Limits) -> Submission:
-    """A folder, a zip, a Python file or a notebook."""
-    reader = Reader(limits)
-    name = printable(path.name or str(path))
+    """Read a folder, a zip, a Python file or a notebook. The result says what went wrong."""
+    reader, name = Reader(limits), name_of(path)
     try:
         mode = path.lstat().st_mode
         if stat.S_ISLNK(mode):
@@ -59,11 +67,16 @@ def read_submission(path: Path, limits: Limits) -> Submission:
         else:
             raise Unreadable(f"{name} is not a folder, a .py file, a notebook or a zip.")
     except OSError as error:
-        raise Unreadable(f"{printable(str(path))} cannot be read: {error.strerror}.") from error
-    return reader.submission
+        why = f"{printable(str(path))} cannot be read: {error.strerror}."
+        return Submission(name=name, unreadable=why)
+    except Unreadable as error:
+        return Submission(name=name, unreadable=str(error))
+    return replace(reader.submission, name=name)
 
 
 class Reader:
+    """Gathers files into `submission`, and raises Unreadable when they pass a limit."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.submission = Submission()
@@ -92,7 +105,7 @@ class Reader:
             return file.read()
 
     def add(self, name: str, data: bytes, folder: str | None = None, depth: int = 0) -> None:
-        """A zip is unpacked into `folder`, by default one with its own name."""
+        """Add a file. A zip is unpacked into `folder`, by default one with its own name."""
         if is_zip(name):
             self._add_zip(name, data, f"{name}/" if folder is None else folder, depth)
             return

@@ -17,7 +17,7 @@ _BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=|(?:from|import
 
 @dataclass(frozen=True)
 class Statement:
-    """`changes` are the names that it writes into, as in `name.weight = ...`.
+    """One top-level statement. It `changes` the names that it writes into: `name.weight = 1`.
 
     `index` is None where the source could not be parsed, and the names are then a guess.
     `text` is the same for statements that differ only in layout and comments.

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from relu_riddles.affine import Affine, nearest_float
-from relu_riddles.circuit import Circuit
+from relu_riddles.common.text import counted, number
 from relu_riddles.lab.formula import neuron_name
-from relu_riddles.text import counted, number
-from relu_riddles.views.canvas import FAINT, WRONG, YOURS, drawing, figure, png
+from relu_riddles.model.affine import Affine, nearest_float
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.views.figures import FAINT, WRONG, YOURS, drawing, figure, png
 
 _MOST_WEIGHTS, _MOST_LAYERS, _MOST_ABREAST = 48, 7, 6
 _BOXES = 7
@@ -66,7 +66,7 @@ def _label(circuit: Circuit, index: int, form: Affine) -> str:
 
 
 def _arrow(axes: Any, start: Place, end: Place, weight: float, columns: int) -> None:
-    """A skip connection bows around the layers that it passes: above and below by turns."""
+    """Draw one weight. A skip connection bows around the layers, above and below by turns."""
     (x0, y0), (x1, y1) = start, end
     side = 1 if y0 > 0 or (y0 == 0 and x0 % 2 == 0) else -1
     bow = 0 if x1 - x0 == 1 else side * (0.45 + 0.6 * (x1 - x0 - 1) / (columns - 2))

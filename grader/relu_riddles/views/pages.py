@@ -6,14 +6,14 @@ from typing import Any
 
 import jinja2
 
-from relu_riddles.classroom import Classroom
+from relu_riddles.common.text import number, printable
 from relu_riddles.lab.experiment import Experiment
 from relu_riddles.lab.formula import read_back
-from relu_riddles.report import CheckResult, Report, Work
-from relu_riddles.riddle import Riddle
-from relu_riddles.text import number, printable
-from relu_riddles.views.canvas import FAINT, drawing, figure, png
+from relu_riddles.model.classroom import Classroom
+from relu_riddles.model.report import CheckResult, GradedAttempt, Report
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.diagram import diagram
+from relu_riddles.views.figures import FAINT, drawing, figure, png
 from relu_riddles.views.plots import fit_picture, neuron_picture
 from relu_riddles.views.rows import rows, takeaway
 from relu_riddles.views.tables import class_tables, experiment_tables
@@ -22,10 +22,10 @@ _FORMULA_LINES, _FORMULA_WEIGHTS = 30, 400
 
 
 def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False) -> str:
-    """`inline` gives a fragment for a notebook's output."""
+    """Render a report as a page, or with `inline` as a fragment for a notebook's output."""
     results = report.by_riddle()
     sections = [
-        _section(riddle, results[riddle.id], report.work.get(riddle.id, Work()))
+        _section(riddle, results[riddle.id], report.attempts.get(riddle.id, GradedAttempt()))
         for riddle in riddles
         if riddle.id in results
     ]
@@ -36,7 +36,7 @@ def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False)
 def experiment_page(experiment: Experiment, inline: bool = False) -> str:
     riddle, best = experiment.riddle, experiment.best
     pictures = [("The loss of each run", _loss_picture(experiment))]
-    if exhibit := best.report.work[riddle.id].basic:
+    if exhibit := best.report.attempts[riddle.id].basic:
         caption = f"The fit of the run with the lowest loss (seed {best.seed})"
         pictures.append((caption, fit_picture(riddle, exhibit, "the trained network")))
     return _render(
@@ -62,19 +62,19 @@ def class_page(classroom: Classroom) -> str:
     )
 
 
-def _section(riddle: Riddle, checks: list[CheckResult], work: Work) -> dict[str, Any]:
+def _section(riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt) -> dict[str, Any]:
     section = {
         "riddle": riddle,
         "score": number(sum(check.score for check in checks)),
         "most": number(sum(check.max_score for check in checks)),
         "rows": rows(checks),
         "takeaway": takeaway(riddle, checks),
-        "work": work,
+        "attempt": attempt,
         "fits": [],
         "insides": [],
         "formula": None,
     }
-    basic, failing = work.basic, work.failing
+    basic, failing = attempt.basic, attempt.failing
     if not (main := basic or failing):
         return section
     fits = [(f"Where {failing.check} fails", fit_picture(riddle, failing))] if failing else []

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
-from relu_riddles.circuit import Circuit, Floats
-from relu_riddles.claim import Case, Claim, Cycle
+from relu_riddles.common.text import assignments
 from relu_riddles.lab.formula import neuron_name
+from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.claim import Case, Claim, Cycle
+from relu_riddles.model.report import Exhibit
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.proof import points
-from relu_riddles.report import Exhibit
-from relu_riddles.riddle import Riddle
-from relu_riddles.text import assignments
-from relu_riddles.views.canvas import FAINT, TARGET, WRONG, YOURS, drawing, figure, png
+from relu_riddles.views.figures import FAINT, TARGET, WRONG, YOURS, drawing, figure, png
 
 Window = tuple[float, float]
 
@@ -37,7 +37,7 @@ def fit_picture(riddle: Riddle, exhibit: Exhibit, whose: str = "your network") -
 
 @drawing()
 def neuron_picture(riddle: Riddle, exhibit: Exhibit) -> str | None:
-    """Along the input, over the plane of two, or with more along the first through the origin."""
+    """Draw each neuron's output along the first input, or over the plane of two."""
     circuit, windows = exhibit.circuit, _windows(riddle, exhibit)
     rows = [*range(circuit.first_neuron, circuit.first_neuron + len(circuit.neurons))]
     rows += [-1] * (circuit.squash is not None)
@@ -195,13 +195,13 @@ def _heat(axes: Any, windows: list[Window], values: Floats, riddle: Riddle, **co
 
 
 def _error_colours(errors: Floats, claim: Claim) -> dict[str, Any]:
-    """The scale reaches the tolerance at least, so that rounding noise does not look like error."""
+    """A colour scale that reaches the tolerance, so that noise does not look like error."""
     largest = max(float(np.nan_to_num(abs(errors)).max()), float(claim.tolerance.absolute), 1e-9)
     return {"cmap": "RdBu_r", "norm": CenteredNorm(halfrange=largest)}
 
 
 def _targets(claim: Claim, inputs: Floats) -> Floats:
-    """Between the integers too. NaN where no case reaches."""
+    """The target at each input, between the integers too. It is NaN where no case reaches."""
     wanted = np.full(len(inputs), np.nan)
     for case in claim.cases:
         reached = _reaches(case, inputs)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from relu_riddles.report import CheckResult
-from relu_riddles.riddle import Riddle
-from relu_riddles.text import counted, number
+from relu_riddles.common.text import counted, number
+from relu_riddles.model.report import CheckResult
+from relu_riddles.model.riddle import Riddle
 
 
 class Row(NamedTuple):
@@ -18,7 +18,7 @@ class Row(NamedTuple):
 
 
 def rows(checks: list[CheckResult]) -> list[Row]:
-    """What one check has said, the next does not repeat."""
+    """A row for each check. What one check has said, the next does not repeat."""
     said: dict[str, str] = {}
     result = []
     for check in checks:

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from relu_riddles.classroom import Classroom
+from relu_riddles.common.text import counted, number, printable
 from relu_riddles.lab.experiment import Experiment
-from relu_riddles.text import counted, number, printable
+from relu_riddles.model.classroom import Classroom
 
 _MILESTONES = (0, 1, 2, 4, 8, 16, 32, 56)
 _BAR = 30
@@ -113,7 +113,7 @@ def _bar(share: float) -> str:
 
 
 def class_csv(classroom: Classroom) -> bytes:
-    """With a byte order mark, or Excel misreads every accent. A missing score stays empty."""
+    """The class as CSV, with a byte order mark for Excel. A missing score stays empty."""
     text = io.StringIO()
     writer = csv.writer(text)
     extras = ["late", "late_penalty", "score", "max_score", "attention"]
@@ -136,7 +136,7 @@ def class_csv(classroom: Classroom) -> bytes:
 
 
 def _inert(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from reading a formula, or dropping an id's digits."""
+    """Text that a spreadsheet neither runs as a formula nor rounds as a number."""
     text = printable(text)
     mangled = text.isdigit() and (len(text) > 11 or (text.startswith("0") and len(text) > 1))
     return f"'{text}" if mangled or text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -10,9 +10,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from relu_riddles.report import Report
-from relu_riddles.riddle import Riddle
-from relu_riddles.text import number, printable
+from relu_riddles.common.text import number, printable
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.rows import Row, rows, takeaway
 
 _REDRAW_SECONDS = 0.2
@@ -26,7 +26,7 @@ _STYLES = {
 
 
 def console(stderr: bool = False) -> Console:
-    """It takes all text literally."""
+    """A console that takes all text literally."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
@@ -71,20 +71,20 @@ def print_table(title: str, headers: Sequence[str], lines: Iterable[Sequence[obj
 
 
 def print_report(report: Report, riddles: Sequence[Riddle], quiet: Collection[str] = ()) -> None:
-    """Riddles in `quiet` get their score line only."""
+    """Print a report. Riddles in `quiet` get their score line only."""
     out = console()
     for riddle in riddles:
         if not (checks := report.by_riddle().get(riddle.id)):
             continue
         score, most = sum(c.score for c in checks), sum(c.max_score for c in checks)
-        work = report.work.get(riddle.id)
-        source = f"  ({work.file})" if work and work.file else ""
+        attempt = report.attempts.get(riddle.id)
+        source = f"  ({attempt.file})" if attempt and attempt.file else ""
         out.print(Text.assemble((f"{riddle.id}  {number(score)}/{number(most)}", "bold"), source))
         if riddle.id not in quiet:
             _print_rows(out, rows(checks))
-            if work and work.printed:
+            if attempt and attempt.printed:
                 out.print(Text("  Your code printed:", "dim"))
-                out.print(Text(work.printed.rstrip(), "dim"), soft_wrap=True)
+                out.print(Text(attempt.printed.rstrip(), "dim"), soft_wrap=True)
             if lesson := takeaway(riddle, checks):
                 _print_indented(out, Text(f"Solved. {lesson}", "green"), 2)
         out.print()
@@ -106,7 +106,7 @@ def print_receipt(hashes: Mapping[str, str], report: Report, when: str) -> None:
 
 
 def _print_rows(out: Console, lines: list[Row]) -> None:
-    """Messages go under their row, where they have the terminal's whole width."""
+    """Print each row with its messages under it, where they have the whole width."""
     width = max(14, *(len(row.name) for row in lines))
     for row in lines:
         facts = ", ".join(filter(None, [row.evidence, row.neurons]))

@@ -1,8 +1,8 @@
 """`riddles train` in the terminal."""
 
 from relu_riddles.lab.experiment import Experiment
-from relu_riddles.pack import Pack
-from relu_riddles.riddle import Riddle
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.views import terminal
 from relu_riddles.views.tables import experiment_tables
 

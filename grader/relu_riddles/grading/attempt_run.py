@@ -1,0 +1,188 @@
+"""One attempt at one riddle, while its checks run."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+
+from relu_riddles.common.errors import GraderFault
+from relu_riddles.common.text import printable
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.probes import Probe, probes
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.findings import Finding
+from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
+from relu_riddles.model.riddle import Arguments, Check, Riddle
+from relu_riddles.proof.verdict import Verdict, judge
+from relu_riddles.sandbox.host.builder import SandboxedBuilder
+from relu_riddles.sandbox.protocol import NetworkReply, Request
+from relu_riddles.submission.attempts import Attempt
+
+_SHOWN_SOURCE = 20_000
+_SLOW_SHARE = 1 / 3  # of a riddle's time: the hidden checks build two to three times as many
+_REMEMBERED = 20_000
+# A verdict depends on nothing but its key, so students can share one without affecting each other.
+_verdicts: dict[tuple[bytes, Claim, int], Verdict] = {}
+
+
+@dataclass(frozen=True)
+class BuiltNetwork:
+    """The network that a builder gave for `arguments`. `outputs` are torch's at the `probes`."""
+
+    arguments: dict[str, int]
+    circuit: Circuit
+    probes: list[Probe]
+    outputs: list[float | None]
+    trained: bool
+    drew_while_loading: bool
+
+
+@lru_cache(maxsize=1024)
+def _claim(make: Callable[..., Claim], arguments: tuple[tuple[str, int], ...]) -> Claim:
+    return make(**dict(arguments))
+
+
+def claim_for(make: Callable[..., Claim], arguments: Arguments) -> Claim:
+    return _claim(make, tuple(arguments.items()))
+
+
+class AttemptRun:
+    """Builds and judges the networks that checks ask for. Each is built only once."""
+
+    def __init__(self, riddle: Riddle, attempt: Attempt, config: GradingConfig) -> None:
+        self.riddle, self.attempt, self.limits = riddle, attempt, config.settings.limits
+        self._new_builder = partial(
+            SandboxedBuilder,
+            riddle,
+            attempt.program,
+            attempt.files,
+            self.limits,
+            config.confinement,
+        )
+        self.builder = self._new_builder()
+        self.notes: dict[str, str] = {}  # by topic, so that each is said once
+        self._builds: dict[tuple[int, ...], BuiltNetwork | Finding] = {}
+        self._failing: Exhibit | None = None
+
+    def __enter__(self) -> "AttemptRun":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(GraderFault):  # the results are in, and a new server will be started
+            self.builder.close()
+
+    @property
+    def all_notes(self) -> list[str]:
+        return [*self.builder.notes, *self.notes.values()]
+
+    @property
+    def is_slow(self) -> bool:
+        varied = any(check.ranges for check in self.riddle.checks)
+        return varied and self.builder.used > _SLOW_SHARE * self.limits.riddle_seconds
+
+    def keep_failure(self, build: BuiltNetwork, rule: Check, shown: Counterexample) -> None:
+        """Remember the first network that was refuted, to draw it."""
+        self._failing = self._failing or Exhibit(build.circuit, build.arguments, rule.name, shown)
+
+    def for_report(self, keep_networks: bool) -> GradedAttempt:
+        file, source = self.attempt.file, printable(self.attempt.source, _SHOWN_SOURCE)
+        if not keep_networks:
+            return GradedAttempt(file, source, self.builder.printed)
+        build, first = self.basic, self.riddle.checks[0].name
+        basic = Exhibit(build.circuit, build.arguments, first) if build else None
+        return GradedAttempt(file, source, self.builder.printed, basic, self._failing)
+
+    def complete(self, arguments: Arguments) -> dict[str, int]:
+        if unknown := arguments.keys() - self.riddle.parameters.keys():
+            raise GraderFault(f"{self.riddle.builder} has no parameter {min(unknown)}")
+        return {**self.riddle.parameters, **arguments}
+
+    def build(self, arguments: dict[str, int], rule: Check | None) -> BuiltNetwork | Finding:
+        key = tuple(arguments.values())
+        if key not in self._builds:
+            chosen = self._probes(arguments, rule)
+            outcome = self.builder.build(self._request(arguments, chosen))
+            self._builds[key] = _as_build(arguments, chosen, outcome)
+        return self._builds[key]
+
+    def build_for_advice(
+        self, arguments: dict[str, int], rule: Check
+    ) -> BuiltNetwork | Finding | None:
+        """Build a network without remembering it, so that advice changes no later check."""
+        if known := self._builds.get(tuple(arguments.values())):
+            return known
+        chosen = self._probes(arguments, rule)
+        outcome = self.builder.build_for_advice(self._request(arguments, chosen))
+        return None if outcome is None else _as_build(arguments, chosen, outcome)
+
+    def rebuild(
+        self, build: BuiltNetwork, chosen: list[Probe], transpose: bool = False
+    ) -> NetworkReply | None:
+        request = self._request(build.arguments, chosen, transpose=transpose)
+        outcome = self.builder.build_for_advice(request)
+        return outcome if isinstance(outcome, NetworkReply) else None
+
+    @property
+    def basic(self) -> BuiltNetwork | None:
+        """The network for the default arguments, if a check has built it."""
+        build = self._builds.get(tuple(self.riddle.parameters.values()))
+        return build if isinstance(build, BuiltNetwork) else None
+
+    @cached_property
+    def random_parameters(self) -> list[str] | None:
+        """What changes with the seed in an answer that was not trained. None if nothing does."""
+        if self.basic is None or self.basic.trained:
+            return None
+        arguments, points = self.basic.arguments, self.basic.probes
+        # A layer that is made while the file loads changes only in a new child.
+        builder = self._new_builder() if self.basic.drew_while_loading else self.builder
+        try:
+            other = builder.build_for_advice(
+                self._request(arguments, points, seed=1, fingerprint=True)
+            )
+        finally:
+            if builder is not self.builder:
+                builder.close()
+        if not isinstance(other, NetworkReply) or other.circuit == self.basic.circuit:
+            return None
+        same = self.builder.build_for_advice(self._request(arguments, points, fingerprint=True))
+        ours = same.fingerprints if isinstance(same, NetworkReply) else {}
+        return [name for name, value in ours.items() if other.fingerprints.get(name) != value]
+
+    def judge(self, circuit: Circuit, claim: Claim) -> Verdict:
+        key = (circuit.digest, claim, self.limits.proof_steps)
+        if (verdict := _verdicts.get(key)) is None:
+            if len(_verdicts) >= _REMEMBERED:
+                _verdicts.clear()
+            verdict = _verdicts[key] = judge(circuit, claim, self.limits.proof_steps)
+        return verdict
+
+    def _probes(self, arguments: Arguments, rule: Check | None) -> list[Probe]:
+        return probes(claim_for(rule.claim, arguments)) if rule else []
+
+    def _request(
+        self,
+        arguments: dict[str, int],
+        chosen: list[Probe],
+        seed: int = 0,
+        transpose: bool = False,
+        fingerprint: bool = False,
+    ) -> Request:
+        points = [probe.point for probe in chosen] or [[0.0] * len(self.riddle.inputs)] * 2
+        return Request(arguments, points, seed=seed, transpose=transpose, fingerprint=fingerprint)
+
+
+def _as_build(
+    arguments: dict[str, int], chosen: list[Probe], outcome: NetworkReply | Finding
+) -> BuiltNetwork | Finding:
+    if isinstance(outcome, Finding):
+        return outcome
+    return BuiltNetwork(
+        arguments,
+        outcome.circuit,
+        chosen,
+        outcome.outputs,
+        outcome.trained,
+        outcome.drew_while_loading,
+    )

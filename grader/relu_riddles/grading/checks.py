@@ -1,0 +1,74 @@
+"""A check that is ready to run, and the checks that a riddle's definition gives by itself."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.network import NetworkFixture
+from relu_riddles.model.riddle import Arguments, Check, Riddle
+
+
+@dataclass(frozen=True)
+class GradedCheck:
+    """One check of a run. It is passed if `test` asks for a network and raises nothing.
+
+    `rule` is the check in the riddle's definition, or None if only a hidden test defines it.
+    """
+
+    id: str
+    points: float
+    description: str
+    rule: Check | None
+    test: Callable[[NetworkFixture], None]
+    hidden: bool = False
+
+    @property
+    def riddle(self) -> str:
+        return self.id.partition(".")[0]
+
+
+def public_checks(config: GradingConfig) -> list[GradedCheck]:
+    """The self-check: each declared check, on its public examples."""
+    return [
+        GradedCheck(
+            name,
+            float(config.settings.points_of(name, rule.points)),
+            rule.rule,
+            rule,
+            partial(assert_all_pass, rule, rule.examples),
+        )
+        for name, rule in declared_checks(config.pack.riddles).items()
+        if config.includes(name)
+    ]
+
+
+def assert_all_pass(rule: Check, instances: Sequence[Arguments], network: NetworkFixture) -> None:
+    for arguments in instances:
+        network(**arguments).assert_passes(rule)
+
+
+class Draw:
+    """Draws hidden instances. All students get the same ones, and so does a regrade."""
+
+    def __init__(self, seed: str, check_id: str) -> None:
+        self._random = random.Random(f"{seed} {check_id}")
+
+    def __call__(self, values: range, count: int = 4) -> list[int]:
+        """One value from each of `count` equal parts of the range, odd and even by turns."""
+        drawn = []
+        for part in range(count):
+            share = values[part * len(values) // count : -(-(part + 1) * len(values) // count)]
+            turn = share[(share[0] + part + 1) % 2 :: 2] if share.step % 2 else share
+            drawn.append(self._random.choice(turn or share))
+        return drawn
+
+    def instances(self, rule: Check) -> list[Arguments]:
+        """The ends of each range, and four values between them."""
+        columns = [[values[0], *self(values), values[-1]] for values in rule.ranges.values()]
+        return [dict(zip(rule.ranges, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def declared_checks(riddles: Iterable[Riddle]) -> dict[str, Check]:
+    return {riddle.check_id(check): check for riddle in riddles for check in riddle.checks}

@@ -1,0 +1,52 @@
+"""Everything that decides a score, apart from the submission."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from relu_riddles.common.errors import InputError
+from relu_riddles.model.pack import Pack, bundled_pack
+from relu_riddles.model.settings import Settings
+from relu_riddles.sandbox.host.builder import UNCONFINED, Confinement
+from relu_riddles.sandbox.host.launcher import shared_launcher
+
+
+@dataclass(frozen=True)
+class GradingConfig:
+    """The configuration of one run of the grader.
+
+    The hidden checks draw their arguments from `seed`. `only` narrows the run to some riddle ids
+    or check ids. With `keep_networks`, a report holds the circuits that pictures need.
+    """
+
+    pack: Pack
+    settings: Settings
+    confinement: Confinement
+    seed: str = "no course"
+    only: tuple[str, ...] = ()
+    keep_networks: bool = False
+
+    @property
+    def confined(self) -> bool:
+        return self.confinement.readable is not None
+
+    def includes(self, check_id: str) -> bool:
+        return not self.only or check_id in self.only or check_id.partition(".")[0] in self.only
+
+    def require_guards(self) -> None:
+        if self.confined and (reason := shared_launcher().missing_guards):
+            raise InputError(
+                f"Student code cannot be confined on this machine: {reason}. Grade on Linux 5.13 "
+                "or later with libseccomp, or accept the risk with --unconfined."
+            )
+
+
+def confinement_for(pack: Pack, secrets: Iterable[Path], unconfined: bool = False) -> Confinement:
+    if unconfined:
+        return UNCONFINED
+    return Confinement.hiding([pack.solutions, bundled_pack().solutions, *secrets])
+
+
+def self_check_confinement(pack: Pack) -> Confinement:
+    """Confine the self-check where that is possible, to show what the grader would forbid."""
+    return confinement_for(pack, [], unconfined=bool(shared_launcher().missing_guards))

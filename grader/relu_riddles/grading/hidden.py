@@ -1,0 +1,172 @@
+"""The hidden checks: a pack's pytest tests, collected once and run on many submissions."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from functools import partial
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import pytest
+from _pytest.config import _prepareconfig
+
+from relu_riddles.common.errors import GraderFault, InputError
+from relu_riddles.grading import plugin
+from relu_riddles.grading.checks import Draw, GradedCheck, assert_all_pass, declared_checks
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.network import NetworkFixture
+from relu_riddles.model.riddle import Check
+
+_UNUSED_PLUGINS = """
+    cacheprovider capture debugging doctest faulthandler junitxml legacypath logging pastebin
+    setuponly setupplan skipping stepwise subtests terminal terminalprogress threadexception
+    unittest unraisableexception warnings
+"""
+
+
+@contextmanager
+def hidden_checks(config: GradingConfig) -> Iterator[list[GradedCheck]]:
+    """The checks of the final grading. They can be run until the block ends."""
+    with collected_tests(config) as tests:
+        yield tests.checks()
+
+
+@contextmanager
+def collected_tests(config: GradingConfig) -> Iterator["HiddenTests"]:
+    """Collect the tests under solutions/, out of reach of any pytest setting."""
+    config.pack.require_solutions()
+    root, tests = config.pack.solutions, HiddenTests(config)
+    arguments = [
+        *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"),
+        *("--import-mode=importlib", "-o", "norecursedirs=near_misses __pycache__ .*"),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+        str(root),
+    ]
+    # These are the steps of pytest.main(), which could not hand control back between tests.
+    with _isolated(root), ExitStack() as cleanup:
+        with redirect_stdout(sys.stderr):
+            settings = _prepareconfig(arguments, [plugin, tests])
+            cleanup.callback(settings._ensure_unconfigure)
+            settings.stash[plugin.FIXTURES] = tests.fixtures
+            session = pytest.Session.from_config(settings)
+            settings._do_configure()
+            settings.hook.pytest_sessionstart(session=session)
+            cleanup.callback(settings.hook.pytest_sessionfinish, session=session, exitstatus=0)
+            tests.collect(session)
+        yield tests
+
+
+class HiddenTests:
+    """The collected tests by check id. It is also the pytest plugin that notes how they end."""
+
+    def __init__(self, config: GradingConfig) -> None:
+        self.config, self.fixtures = config, plugin.Fixtures(config)
+        self.unmarked: list[str] = []
+        self._tests: dict[str, list[pytest.Item]] = {}
+        self._errors: list[BaseException] = []
+        self._calls = 0
+
+    def collect(self, session: pytest.Session) -> None:
+        with suppress(pytest.UsageError):  # it follows an error that has been noted
+            for test in session.perform_collect():
+                if identifier := plugin.check_id(test):
+                    self._tests.setdefault(identifier, []).append(test)
+                else:
+                    self.unmarked.append(test.nodeid)
+            if not self._errors:
+                return
+        raise self._errors[0] if self._errors else GraderFault("pytest collected no test")
+
+    def checks(self) -> list[GradedCheck]:
+        """Each riddle's declared checks, followed by those that only a test defines."""
+        declared = declared_checks(self.config.pack.riddles)
+        order = [riddle.id for riddle in self.config.pack.riddles]
+        names = [*declared, *(name for name in self._tests if name not in declared)]
+        for name in names:
+            riddle, _, short = name.partition(".")
+            if riddle not in order or not short.isidentifier():
+                raise GraderFault(f"the hidden check {name!r} is not named <riddle>.<name>")
+        if unknown := self.config.settings.all_points.keys() - set(names):
+            raise InputError(f"Points are set for {min(unknown)}, but there is no such check.")
+        checks = [self._check(name, declared.get(name)) for name in names]
+        checks.sort(key=lambda check: order.index(check.riddle))
+        return [check for check in checks if self.config.includes(check.id)]
+
+    def _check(self, name: str, rule: Check | None) -> GradedCheck:
+        if rule and name not in self._tests:
+            instances = [*rule.examples, *Draw(self.config.seed, name).instances(rule)]
+            points, test = float(rule.points), partial(assert_all_pass, rule, instances)
+        else:
+            points, test = self._marked_points(name), partial(self._run, self._tests[name])
+        if rule and points != rule.points:
+            raise GraderFault(
+                f"{name} has {points} points on its marker and {rule.points} in its riddle"
+            )
+        description = rule.rule if rule else _first_line(self._tests[name][0])
+        points = self.config.settings.points_of(name, points)
+        return GradedCheck(name, points, description, rule, test, hidden=True)
+
+    def _marked_points(self, name: str) -> float:
+        markers = (test.get_closest_marker("check") for test in self._tests[name])
+        points, *others = (marker.kwargs.get("points") for marker in markers if marker)
+        if not isinstance(points, Real) or points < 0 or any(other != points for other in others):
+            raise GraderFault(f"the marker of {name} needs one number of points, from 0 up")
+        return float(points)
+
+    def _run(self, tests: list[pytest.Item], network: NetworkFixture) -> None:
+        """Raise the first error of the tests. They pass only if each was really called."""
+        self.fixtures.network, self._errors, self._calls = network, [], 0
+        for test in tests:
+            with redirect_stdout(sys.stderr):
+                test.ihook.pytest_runtest_protocol(item=test, nextitem=None)
+            for error in self._errors:
+                raise AssertionError(error) if isinstance(error, pytest.fail.Exception) else error
+        if self._calls != len(tests):
+            raise GraderFault("its test did not run")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            text = report.longreprtext
+            problem = text.strip().splitlines()[-1].removeprefix("E").strip()
+            line = re.search(rf'{re.escape(report.nodeid)}(?:", line |:)(\d+)', text)
+            place = report.nodeid + (f", line {line[1]}," if line else "")
+            self._errors.append(GraderFault(f"{place} cannot be collected: {problem}"))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """Keep the exception itself. pytest's own report would spend long on a traceback."""
+        self._calls += call.when == "call"
+        if call.excinfo:
+            error = call.excinfo.value
+            if call.when != "call":
+                error = GraderFault(repr(error)).with_traceback(error.__traceback__)
+            self._errors.append(error)
+        result: Any = ("failed" if call.excinfo else "passed", None, call.when)
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, *result)
+
+
+def _first_line(test: Any) -> str:
+    return str(test.function.__doc__ or "A further check.").split("\n")[0]
+
+
+@contextmanager
+def _isolated(solutions: Path) -> Iterator[None]:
+    ambient = {
+        name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PYTEST_")
+    }
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+        os.environ.update(ambient)
+        # pytest would reuse these by name, even for another pack.
+        for name in sys.modules.keys() - known:
+            if str(getattr(sys.modules[name], "__file__", "")).startswith(str(solutions)):
+                del sys.modules[name]

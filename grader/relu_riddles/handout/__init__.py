@@ -1,1 +1,0 @@
-"""What students are given, made from the riddles' definitions."""

@@ -1,0 +1,1 @@
+"""The file formats of learning management systems. Nothing here uses nbgrader."""

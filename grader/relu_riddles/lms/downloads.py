@@ -1,0 +1,138 @@
+"""Find each student's files in submit zips and in Canvas's and Moodle's downloads."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import IO, Literal
+
+import msgspec
+
+from relu_riddles.lms import canvas
+from relu_riddles.submission.archive import Damaged, members, read_member
+from relu_riddles.submission.names import MANIFEST, is_code, is_litter, is_zip, safe_name
+
+_MOODLE = re.compile(
+    r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_file(?:_?/|_)(?P<file>.+)"
+)
+_NESTED_DOWNLOADS = 2
+_LARGEST_NESTED = 2**30
+
+
+@dataclass(frozen=True)
+class UploadedFile:
+    size: int
+    read: Callable[[], bytes]
+
+
+@dataclass
+class Upload:
+    """One student's files in a download.
+
+    `id` is a Canvas user's, a Moodle participant's, or the one given to `submit --zip`.
+    `label` names the zip that it came in, and `number` is Canvas's number of its newest file.
+    """
+
+    system: Literal["canvas", "moodle", "zip"]
+    id: str
+    label: str
+    name: str = ""
+    late: bool = False
+    number: int = 0
+    files: dict[str, UploadedFile] = field(default_factory=dict)
+
+
+class _Manifest(msgspec.Struct):
+    version: int
+    student: str
+
+
+@dataclass
+class Download:
+    """The uploads in a zip. `unplaced` says, for each file that belongs to nobody, why."""
+
+    uploads: list[Upload] = field(default_factory=list)
+    unplaced: list[str] = field(default_factory=list)
+
+    def add(self, label: str, file: IO[bytes], depth: int = 0) -> None:
+        """Read a zip, which must stay open. Raises Damaged if none of it can be used."""
+        archive, entries = members(file)
+        # A submit zip inside a Moodle folder may have been unpacked there. Moodle's word wins.
+        manifests = [info for name, info in entries if _is_manifest(name)]
+        if len(manifests) == 1 and not any(_MOODLE.fullmatch(name) for name, _ in entries):
+            whole = UploadedFile(file.seek(0, io.SEEK_END), partial(_from_start, file))
+            self.uploads.append(
+                Upload("zip", _student(archive, manifests[0]), label, files={".zip": whole})
+            )
+            return
+        entries = [(n, info) for n, info in entries if not any(map(is_litter, n.split("/")))]
+        named = canvas.read_names([name for name, _ in entries])
+        entries.sort(key=lambda entry: -named[entry[0]].number if entry[0] in named else 0)
+        found: dict[tuple[str, str], Upload] = {}
+        for name, info in entries:
+            member = UploadedFile(info.file_size, partial(read_member, archive, info))
+            try:
+                if match := _MOODLE.fullmatch(name):
+                    new = Upload("moodle", match["id"], label, match["name"])
+                    _add_file(found.setdefault((new.system, new.id), new), match["file"], member)
+                elif own := named.get(name):
+                    new = Upload("canvas", own.id, label, own.name, number=own.number)
+                    _add_from_canvas(found.setdefault((new.system, new.id), new), own, member)
+                else:
+                    self._add_nested(name, label, member, depth)
+            except Damaged as damage:
+                self.unplaced.append(f"{name} in {label} {damage}.")
+        self.uploads += (upload for upload in found.values() if upload.files)
+
+    def _add_nested(self, name: str, label: str, member: UploadedFile, depth: int) -> None:
+        if not is_zip(name) or depth >= _NESTED_DOWNLOADS:
+            raise Damaged("has a name that does not say whose it is")
+        if member.size > _LARGEST_NESTED:
+            raise Damaged("is too large to be read from inside another zip")
+        self.add(f"{name} in {label}", io.BytesIO(member.read()), depth + 1)
+
+
+def _add_from_canvas(upload: Upload, named: canvas.CanvasName, member: UploadedFile) -> None:
+    """Add a file that Canvas has named. The newest comes first, and gets the plain name."""
+    name = _usable(named.file)
+    upload.late |= named.late
+    if upload.files.setdefault(canvas.as_uploaded(name), member) is member and (
+        is_code(name) or is_zip(name)
+    ):
+        return
+    # Data is opened by its name, and which of the two is meant cannot be told.
+    _add_file(upload, name, member)
+
+
+def _add_file(upload: Upload, name: str, member: UploadedFile) -> None:
+    if upload.files.setdefault(_usable(name), member) is not member:
+        upload.files[f"earlier/{len(upload.files)}/{_usable(name)}"] = member
+
+
+def _usable(name: str) -> str:
+    if not (safe := safe_name(name)):
+        raise Damaged("would unpack outside its folder or has an unusable name")
+    return safe
+
+
+def _is_manifest(name: str) -> bool:
+    """Whether this is a manifest at the top, or one folder down in a zip that was repacked."""
+    return name.count("/") <= 1 and name.rpartition("/")[2] == MANIFEST
+
+
+def _student(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:
+    try:
+        data = read_member(archive, info) if info.file_size < 2**20 else b""
+        manifest = msgspec.json.decode(data, type=_Manifest)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise Damaged(f"has a damaged {MANIFEST}, so it does not say whose it is") from error
+    if manifest.version != 1:
+        raise Damaged("was written by a newer relu-riddles")
+    return manifest.student
+
+
+def _from_start(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read()

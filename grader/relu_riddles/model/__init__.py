@@ -1,0 +1,1 @@
+"""The plain types that all other parts share: riddles, circuits, reports and settings."""

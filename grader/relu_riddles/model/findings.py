@@ -1,0 +1,64 @@
+"""A finding tells the student why a check did not pass, and what to try."""
+
+import traceback
+from enum import StrEnum
+
+from msgspec import Struct
+
+from relu_riddles.common.text import printable
+
+
+class Kind(StrEnum):
+    """The kinds of finding that change what the grader does next."""
+
+    OTHER = ""
+    NOT_ATTEMPTED = "not attempted"
+    UNREADABLE = "unreadable"
+    GRADER_FAULT = "grader fault"
+    TIME_LIMIT = "time limit"
+    MEMORY_LIMIT = "memory limit"
+    DISK_LIMIT = "disk limit"
+
+
+class Finding(Struct, frozen=True):
+    """What happened, and what to try.
+
+    `label` names the mistake, so that the class report can count it. It is free text and decides
+    nothing. `traceback` is kept for the instructor when the grader itself has failed.
+    """
+
+    cause: str
+    advice: str = ""
+    label: str = ""
+    kind: Kind = Kind.OTHER
+    traceback: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.advice}".strip()
+
+
+class Refusal(Exception):
+    """Raised when there is no network to judge. Its finding tells the student why."""
+
+    def __init__(
+        self, cause: str, advice: str = "", label: str = "", kind: Kind = Kind.OTHER
+    ) -> None:
+        super().__init__(cause)
+        self.finding = Finding(cause, advice, label, kind)
+
+
+def unreadable(cause: str, advice: str = "Save it again, and hand it in anew.") -> Finding:
+    """The finding for work that may exist but could not be read."""
+    return Finding(cause, advice, kind=Kind.UNREADABLE)
+
+
+def grader_fault(error: BaseException | str) -> Finding:
+    """The finding for a failure of the grader itself."""
+    what = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
+    return Finding(
+        f"The grader failed here, through no fault of this work ({printable(what, 300)}).",
+        "Please tell your instructor.",
+        kind=Kind.GRADER_FAULT,
+        traceback="" if isinstance(error, str) else "".join(traceback.format_exception(error)),
+    )

@@ -1,0 +1,137 @@
+"""The definition of a riddle. Stubs, statements, checks and pictures all come from it."""
+
+import keyword
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from relu_riddles.model.claim import Claim
+
+Arguments = Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One rule, passed whole or not at all.
+
+    `claim` and a callable `budget` are called with all of the builder's arguments. The self-check
+    tries `examples`; the hidden check also tries arguments drawn from `ranges`. The check is
+    blocked while the one that it `needs` has not passed.
+    """
+
+    name: str
+    points: float
+    rule: str
+    claim: Callable[..., Claim]
+    budget: int | Callable[..., int] | None = None
+    ranges: Mapping[str, range] = field(default_factory=dict)
+    examples: Sequence[Arguments] = ({},)
+    needs: str | None = None
+    advice: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.examples or self.points < 0 or not self.name.isidentifier():
+            raise ValueError(f"{self.name!r} needs a plain name, an example and points from 0 up")
+        if not all(isinstance(values, range) and values for values in self.ranges.values()):
+            raise TypeError(f"each of the ranges of {self.name} must be a range(...) with values")
+
+    def neurons_allowed(self, arguments: Arguments) -> int | None:
+        return self.budget(**arguments) if callable(self.budget) else self.budget
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mistake:
+    """A wrong answer that is known by a claim which it does meet.
+
+    It is looked for when one of `checks` fails, or any check if none is named.
+    """
+
+    name: str
+    claim: Callable[..., Claim]
+    advice: str
+    checks: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """How `riddles train` attacks a riddle: full-batch Adam on the first check's inputs.
+
+    `samples` of them are drawn at random, or all are taken.
+    """
+
+    lesson: str
+    hidden: Sequence[int] = ()
+    skips: bool = False
+    sigmoid: bool = False
+    samples: int | None = None
+    steps: int = 2000
+    rate: float = 0.02
+    seeds: int = 1
+    spoils: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Riddle:
+    """A riddle. `parameters` maps the builder's to their defaults. The first check is basic."""
+
+    id: str
+    title: str
+    statement: str
+    inputs: Sequence[str]
+    checks: Sequence[Check]
+    parameters: Arguments = field(default_factory=dict)
+    hints: Sequence[str] = ()
+    mistakes: Sequence[Mistake] = ()
+    takeaway: str = ""
+    training: Training | None = None
+
+    def __post_init__(self) -> None:
+        for name in (self.id, *self.inputs, *self.parameters):
+            if not name.isidentifier() or keyword.iskeyword(name):
+                raise ValueError(f"{name!r} must be a Python name")
+        if any(isinstance(texts, str) for texts in (self.inputs, self.hints)):
+            raise TypeError("inputs and hints are lists of strings")
+        if not self.checks:
+            raise ValueError("a riddle needs at least one check")
+        earlier: set[str] = set()
+        for check in self.checks:
+            if check.name in earlier:
+                raise ValueError(f"two checks are called {check.name}")
+            if check.needs and check.needs not in earlier:
+                raise ValueError(f"{check.name} needs {check.needs}, which must come before it")
+            if unknown := set(check.ranges).union(*check.examples) - set(self.parameters):
+                raise ValueError(f"{check.name} uses {min(unknown)}, which is not a parameter")
+            earlier.add(check.name)
+            for example in check.examples:
+                self._try_out(check, {**self.parameters, **example})
+
+    def _try_out(self, check: Check, arguments: Arguments) -> None:
+        """Call a check's claim and budget, so that a slip is named when the definition loads."""
+        if not all(isinstance(value, int) for value in arguments.values()):
+            raise TypeError("a builder's arguments must be integers")
+        if not callable(check.claim) or not isinstance(claim := check.claim(**arguments), Claim):
+            raise TypeError(f"the claim of {check.name} must be a function that returns a Claim")
+        if any(len(case.box) != len(self.inputs) for case in claim.cases):
+            raise ValueError(f"each Case of {check.name} needs one span for each of the inputs")
+        if not isinstance(check.neurons_allowed(arguments), int | None):
+            raise TypeError(f"the budget of {check.name} must be a whole number")
+
+    @property
+    def task(self) -> str:
+        """The statement, without the indentation of its definition."""
+        return textwrap.dedent(self.statement).strip("\n").rstrip()
+
+    @property
+    def builder(self) -> str:
+        return f"build_{self.id}"
+
+    @property
+    def filename(self) -> str:
+        return f"{self.id}.py"
+
+    @property
+    def basic_claim(self) -> Claim:
+        return self.checks[0].claim(**self.parameters)
+
+    def check_id(self, check: Check) -> str:
+        return f"{self.id}.{check.name}"

@@ -1,0 +1,158 @@
+"""The stubs, the statement and the notebook."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from relu_riddles.common.text import counted
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.settings import Settings
+from relu_riddles.packs import cells
+
+STATEMENT = "RIDDLES.md"
+STUB_LINE = "raise NotImplementedError  # replace this line with your network"
+_IMPORTS = "import torch\nfrom torch import nn"
+
+_IN_FILES = """\
+Fill in {files}. Then, in a terminal in this folder:
+
+    riddles check                       your score, and what to try next
+    riddles check --watch               the same, each time that you save
+    riddles check --html report.html    with pictures of your networks
+    riddles hint {first:<22} a hint; add --level 2 or --level 3 for more
+    riddles explain {first:<19} your network, read back as a formula
+    riddles submit                      hand in, finished or not
+
+Once you have solved a riddle, `riddles train {first}` shows what gradient descent makes of it."""
+
+_IN_NOTEBOOK = """\
+Run the first code cell, fill in each builder, and run the `check` cell under it.
+
+- `explain(build_{first})` reads your network back as a formula.
+- `!riddles hint {first}` gives a hint; add `--level 2` or `--level 3` for more.
+- `train("{first}")` shows what gradient descent makes of a riddle. Solve it first.
+- To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder."""
+
+_EITHER = f"""
+
+You may answer any riddle in {NOTEBOOK} or in its .py file. If you do both, the .py file counts."""
+
+
+@dataclass(frozen=True)
+class Handout:
+    """The students' files. `further` has the points and description of hidden-only checks."""
+
+    riddles: Sequence[Riddle]
+    settings: Settings
+    further: Mapping[str, tuple[float, str]] = field(default_factory=dict)
+
+    def files(self, stubs: bool, notebook: bool, grade_cells: bool = False) -> dict[str, str]:
+        either = _EITHER if stubs and notebook else ""
+        files = {}
+        if stubs:
+            parts = [self._primer(_IN_FILES + either), *map(self._statement, self.riddles)]
+            files[STATEMENT] = "\n".join(parts)
+            files |= {riddle.filename: self._stub(riddle) for riddle in self.riddles}
+        if notebook:
+            content = cells.notebook(list(self._cells(either, grade_cells)))
+            files[NOTEBOOK] = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+        return files
+
+    def _checks(self, riddle: Riddle) -> Iterator[tuple[str, float, str]]:
+        for check in riddle.checks:
+            name = riddle.check_id(check)
+            needs = f" Checked once {check.needs} passes." if check.needs else ""
+            yield name, self.settings.points_of(name, check.points), check.rule + needs
+        for name, (points, description) in self.further.items():
+            if name.startswith(f"{riddle.id}."):
+                yield name, points, f"{description} (Not part of the self-check.)"
+
+    def _primer(self, workflow: str) -> str:
+        limits = self.settings.limits
+        return (
+            Path(__file__)
+            .with_name("primer.md")
+            .read_text("utf-8")
+            .format(
+                workflow=workflow.format(
+                    files=", ".join(f"`{riddle.filename}`" for riddle in self.riddles),
+                    first=self.riddles[0].id,
+                ),
+                limits=textwrap.fill(
+                    f"One call of a builder may take {counted(limits.call_seconds, 'second')}, all "
+                    f"its calls together {limits.riddle_seconds:g}, and it may use "
+                    f"{limits.memory_mib:,} MiB. A network may have {limits.neurons:,} neurons and "
+                    f"{limits.weights:,} non-zero weights.",
+                    100,
+                ),
+            )
+        )
+
+    def _statement(self, riddle: Riddle) -> str:
+        checks = list(self._checks(riddle))
+        total = counted(sum(points for _, points, _ in checks), "point")
+        rows = (f"| `{name}` | {points:g} | {_markdown(rule)} |" for name, points, rule in checks)
+        paragraphs = riddle.task.split("\n\n")
+        return "\n".join(
+            [
+                f"## {riddle.id}: {riddle.title} ({total})\n",
+                f"Write `{_signature(riddle)}`.\n",
+                *(f"{p if p.startswith(' ') else _markdown(p)}\n" for p in paragraphs),
+                "| check | points | passes when |\n|---|---|---|",
+                *rows,
+                "",
+            ]
+        )
+
+    def _stub(self, riddle: Riddle) -> str:
+        rules = (
+            textwrap.fill(
+                f"{name} ({counted(points, 'point')}): {rule}", 96, subsequent_indent="    "
+            )
+            for name, points, rule in self._checks(riddle)
+        )
+        about = "\n\n".join(
+            [
+                riddle.title,
+                riddle.task,
+                "\n".join(rules),
+                f"{STATEMENT} has the rules and a worked example.\n"
+                f"Check your work with `riddles check --riddle {riddle.id}`.",
+            ]
+        )
+        escaped = about.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+        return f'"""{escaped}\n"""\n\n{_IMPORTS}\n\n\n{_builder(riddle)}\n'
+
+    def _cells(self, either: str, grade_cells: bool) -> Iterator[cells.NotebookCell]:
+        yield cells.markdown("primer", self._primer(_IN_NOTEBOOK + either))
+        yield cells.code("imports", f"{_IMPORTS}\n\nfrom relu_riddles import check, explain, train")
+        for riddle in self.riddles:
+            yield cells.markdown(riddle.id + cells.STATEMENT_SUFFIX, self._statement(riddle))
+            yield cells.answer(riddle.id, _builder(riddle))
+            yield cells.code(f"{riddle.id}-check", f"{riddle.id}_result = check({riddle.builder})")
+            for name, points, _ in self._checks(riddle) if grade_cells else ():
+                # It gives a float, which nbgrader reads as points. Any other value would earn all.
+                source = f'{riddle.id}_result.points("{name}")  # out of {points:g}'
+                yield cells.graded(name, source, points)
+
+
+def _signature(riddle: Riddle) -> str:
+    parameters = ", ".join(f"{name}: int = {value}" for name, value in riddle.parameters.items())
+    return f"{riddle.builder}({parameters})"
+
+
+def _builder(riddle: Riddle) -> str:
+    shape = f"(batch, {len(riddle.inputs)})"
+    return (
+        f"def {_signature(riddle)} -> nn.Module:\n"
+        f'    """Return a network that maps a float tensor {shape} to (batch, 1) or (batch,)."""\n'
+        f"    {STUB_LINE}"
+    )
+
+
+def _markdown(text: str) -> str:
+    """Plain text, with the signs that Markdown would act on escaped."""
+    return text.replace("*", r"\*").replace("|", r"\|")

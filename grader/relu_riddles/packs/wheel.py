@@ -1,0 +1,66 @@
+"""Write the students' wheel. Only what is listed here can get into it."""
+
+import base64
+import zipfile
+from hashlib import sha256
+from importlib import metadata
+from pathlib import Path
+
+from relu_riddles.model.pack import DEFINITIONS, SHARED_DATA, Pack
+from relu_riddles.sandbox.host.libraries import PACKAGE
+
+_NAME = "relu_riddles"
+_FROM_THE_PACKAGE = ("**/*.py", "py.typed", "packs/primer.md", "views/templates/*.html")
+_FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python", "Requires-Dist")
+_WHEEL = "Wheel-Version: 1.0\nGenerator: relu-riddles\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+_SCRIPTS = "[console_scripts]\nriddles = relu_riddles.cli:main\n"
+
+
+def package_files() -> dict[str, bytes]:
+    paths = sorted(path for pattern in _FROM_THE_PACKAGE for path in PACKAGE.glob(pattern))
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_wheel(pack: Pack, folder: Path) -> Path:
+    """Write the wheel. The same contents give the same bytes, and others another version."""
+    installed = metadata.distribution("relu-riddles")
+    fields = [
+        f"{key}: {value}"
+        for key in _FROM_THE_METADATA
+        for value in installed.metadata.get_all(key, [])
+        if "extra ==" not in value
+    ]
+    code = package_files()
+    riddles = {
+        (SHARED_DATA / DEFINITIONS / path.name).as_posix(): path.read_bytes()
+        for path in pack.definitions
+    }
+    # pip skips a wheel whose version it has already.
+    digest = sha256(repr((fields, code, riddles)).encode()).hexdigest()[:12]
+    version = f"{installed.version.partition('+')[0]}+c{digest}"
+    stem = f"{_NAME}-{version}"
+    header = ["Metadata-Version: 2.4", "Name: relu-riddles", f"Version: {version}", *fields, ""]
+    about = {
+        "METADATA": "\n".join(header),
+        "WHEEL": _WHEEL,
+        "entry_points.txt": _SCRIPTS,
+        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
+    }
+    files = code | {f"{stem}.data/data/{name}": data for name, data in riddles.items()}
+    files |= {f"{stem}.dist-info/{name}": text.encode() for name, text in about.items()}
+    record = f"{stem}.dist-info/RECORD"
+    lines = [f'"{name}",sha256={_hash(data)},{len(data)}' for name, data in files.items()]
+    files[record] = "\n".join([*lines, f"{record},,", ""]).encode()
+
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{stem}-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o100644 << 16
+            wheel.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def _hash(data: bytes) -> str:
+    return base64.urlsafe_b64encode(sha256(data).digest()).rstrip(b"=").decode()

@@ -1,1 +1,0 @@
-"""nn.Module -> Circuit, by following one forward pass operation by operation."""

@@ -1,0 +1,79 @@
+"""The main loop of a child: for each request, build a network and send it back."""
+
+import signal
+import socket
+import sys
+import warnings
+from typing import BinaryIO, NoReturn
+
+import msgspec
+import torch
+
+from relu_riddles.model.settings import Limits
+from relu_riddles.sandbox import protocol
+from relu_riddles.sandbox.child.building import (
+    build,
+    generators_state,
+    seed_everything,
+    watch_torch,
+)
+from relu_riddles.sandbox.child.diagnosis import OutOfTime, diagnose
+from relu_riddles.sandbox.child.loading import Loader
+from relu_riddles.sandbox.child.output import Output
+from relu_riddles.sandbox.protocol import LoadingReply, NetworkReply, RefusalReply, Request, Start
+
+
+def warm_up() -> None:
+    """Do once, before any fork, the work that torch leaves until first use."""
+    warnings.simplefilter("ignore")
+    watch_torch()
+
+    class Sample(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.layer = torch.nn.Linear(3, 3)
+            self.layer.load_state_dict(self.layer.state_dict())
+
+        def forward(self, x: torch.Tensor) -> torch.Tensor:
+            hidden = self.layer(torch.cat((x, x[:, :1].abs()), dim=1)).relu()
+            return torch.sigmoid((1 - hidden[:, 0] - 2 * hidden[:, 1] + 1) / 2)
+
+    for _ in range(10):  # Python specialises code that has run a few times
+        request = msgspec.json.decode(msgspec.json.encode(Request({}, [[0, 0]])), type=Request)
+        protocol.framed(build(Sample, request, {}, 2, Limits()))
+        generators_state()
+    msgspec.json.Decoder(Start)
+
+
+def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output) -> NoReturn:
+    loader = Loader(start, lambda step: protocol.send(channel, LoadingReply(step)))
+    while True:
+        request = protocol.receive(inbox, Request)
+        reply: NetworkReply | RefusalReply
+        try:
+            _set_timer(request.seconds)
+            if loader.builder is None:
+                seed_everything(request.seed)
+                seeded = generators_state()
+                loader.load()
+                drew = generators_state() != seeded
+            reply = build(loader.builder, request, start.defaults, start.inputs, start.limits)
+            reply = msgspec.structs.replace(reply, drew_while_loading=drew)
+            _set_timer(0)
+        except BaseException as error:
+            _set_timer(0)
+            reply = diagnose(loader.root_cause(error), start.limits, output.written)
+        notes, printed = loader.take_notes(), output.news()
+        protocol.send(channel, msgspec.structs.replace(reply, notes=notes, printed=printed))
+
+
+def _set_timer(seconds: float) -> None:
+    """Interrupt the code at its limit, to name the line. The host enforces the limit itself."""
+    if sys.platform != "win32":
+        if seconds:
+            signal.signal(signal.SIGPROF, _out_of_time)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _out_of_time(*_: object) -> NoReturn:
+    raise OutOfTime

@@ -1,0 +1,1 @@
+"""The trusted side of the sandbox. It starts, confines and times each child."""

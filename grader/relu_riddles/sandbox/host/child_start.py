@@ -1,0 +1,60 @@
+"""The first steps of a child process: it confines itself before it runs any student code."""
+
+import os
+import shutil
+import socket
+import sys
+import tempfile
+from typing import NoReturn
+
+from relu_riddles.capture import locations
+from relu_riddles.sandbox import protocol
+from relu_riddles.sandbox.child.output import Output
+from relu_riddles.sandbox.child.serving import serve, warm_up
+from relu_riddles.sandbox.protocol import Start
+
+
+def prepare() -> None:
+    """Do, once for all children, what would slow down the start of each."""
+    warm_up()
+
+
+def run_child(channel: socket.socket) -> NoReturn:
+    inbox = channel.makefile("rb")
+    start = protocol.receive(inbox, Start)
+    output = _settle_in(start)
+    channel.sendall(b".")
+    serve(channel, inbox, start, output)
+
+
+def _settle_in(start: Start) -> Output:
+    output = Output(1000 * start.limits.output_kb)
+    output.take_over()
+    os.chdir(start.scratch)
+    for name in ("HOME", "USERPROFILE", "TMPDIR", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR"):
+        os.environ[name] = start.scratch
+    tempfile.tempdir = start.scratch
+    sys.dont_write_bytecode = True
+    locations.student_code.clear()
+    if sys.platform == "linux":
+        from relu_riddles.sandbox.host import guards
+
+        guards.limit_resources(start.limits)
+        if start.readable is not None:
+            guards.confine(start.scratch, start.readable, start.listable)
+            # No file's mode can be changed from here on, and `shutil.copy` need not fail for that.
+            shutil.copymode = shutil.copystat = lambda *_, **__: None
+    return output
+
+
+def _main() -> None:
+    """Run a child in a fresh interpreter, where there is no fork server."""
+    warm_up()
+    if sys.platform == "win32":
+        run_child(socket.fromshare(sys.stdin.buffer.read()))
+    else:
+        run_child(socket.socket(fileno=int(sys.argv[1])))
+
+
+if __name__ == "__main__":
+    _main()

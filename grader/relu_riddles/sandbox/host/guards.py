@@ -1,0 +1,199 @@
+"""Confinement on Linux: resource limits, Landlock for files, seccomp for everything else."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import resource
+import socket
+import struct
+import tempfile
+import termios
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import py_landlock as landlock
+from py_landlock import AccessFs, abi
+
+from relu_riddles.model.settings import Limits
+
+FILE_BYTES = 64 * 2**20
+_OPEN_FILES = 64
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CLONE_THREAD = 0x10000
+# The filter is compiled once, with this in place of the child's own process id.
+_OWN_PID = 0x7ABCDEF1
+
+# Calls that touch only the process itself, descriptors that it holds, or paths (Landlock's job).
+_HARMLESS = """
+    read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
+    sendto recvfrom poll ppoll select pselect6 ftruncate fsync fdatasync flock fadvise64
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents getdents64 getcwd chdir fchdir umask
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap munmap mremap mprotect madvise msync mincore membarrier
+    futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigtimedwait rt_sigsuspend sigaltstack
+    alarm setitimer getitimer pause nanosleep clock_nanosleep restart_syscall
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit
+    getpid getppid gettid getuid geteuid getgid getegid getgroups getrandom uname sysinfo
+    exit exit_group
+"""
+_READ_FILE, _LIST = AccessFs.READ_FILE.value, AccessFs.READ_DIR.value
+_READ = _READ_FILE | _LIST
+_WRITE = (
+    AccessFs.WRITE_FILE
+    | AccessFs.TRUNCATE
+    | AccessFs.MAKE_REG
+    | AccessFs.MAKE_DIR
+    | AccessFs.REMOVE_FILE
+    | AccessFs.REMOVE_DIR
+    | AccessFs.REFER
+).value
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def signal_when_parent_dies(number: int) -> None:
+    """Ask for this signal, or for none with 0. A confined process cannot change it."""
+    _prctl(_PR_SET_PDEATHSIG, number, 0)
+
+
+def limit_resources(limits: Limits) -> None:
+    """Set the kernel's limits. The one on CPU time is for when the grader cannot time a call."""
+    mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    for kind, wanted in (
+        (resource.RLIMIT_AS, mapped + limits.memory_mib * 2**20),
+        (resource.RLIMIT_CPU, int(4 * (limits.riddle_seconds + limits.call_seconds)) + 5),
+        (resource.RLIMIT_FSIZE, FILE_BYTES),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        ceiling = resource.getrlimit(kind)[1]
+        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (value, value))
+
+
+def confine(scratch: str, readable: Iterable[str], listable: Iterable[str] = ()) -> None:
+    """Confine this process and its later threads, for good. It must have only one thread now."""
+    program = _filter().replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+    rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in readable]
+    rules += [(path, _LIST) for path in listable]
+    rules += [(os.devnull, _READ_FILE | AccessFs.WRITE_FILE.value), (scratch, _READ | _WRITE)]
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0)
+    _restrict_files(rules)
+    code = ctypes.create_string_buffer(program)
+    header = ctypes.create_string_buffer(
+        struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    )
+    _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
+
+
+def _restrict_files(rules: Iterable[tuple[str, int]]) -> None:
+    """Apply Landlock's rules by bare calls, as the library's builder is slow in a new fork."""
+    ruleset = landlock.create_ruleset(_deniable())
+    for path, rights in rules:
+        descriptor = os.open(path, os.O_PATH)
+        known = rights & _deniable().handled_access_fs
+        landlock.add_rule(ruleset, landlock.PathBeneathAttr(known, descriptor))
+        os.close(descriptor)
+    landlock.restrict_self(ruleset, None)
+    os.close(ruleset)
+
+
+@cache
+def _deniable() -> landlock.RulesetAttr:
+    """All that this kernel's Landlock can deny. seccomp covers what an old one lacks."""
+    kinds = (abi.get_supported_fs, abi.get_supported_net, abi.get_supported_scope)
+    return landlock.RulesetAttr(*(supported(landlock.get_abi_version()) for supported in kinds))
+
+
+def self_test(folder: Path) -> str:
+    """Why this machine cannot confine a child, or "" if every guard held."""
+    canary, scratch = folder / "canary", folder / "self-test"
+    canary.write_text("canary")
+    scratch.mkdir()
+    try:
+        _filter()
+    except (ImportError, RuntimeError, OSError) as error:
+        return f"libseccomp is not usable ({error})"
+    try:
+        _deniable()
+    except (landlock.LandlockError, OSError) as error:
+        return f"Landlock is missing ({error})"
+    reader, writer = os.pipe()
+    if (pid := os.fork()) == 0:
+        try:
+            confine(str(scratch), [])
+            (scratch / "own").write_text("allowed")
+            os.write(writer, _open_doors(canary).encode())
+            os._exit(0)
+        except BaseException as error:
+            os.write(writer, f"the guards cannot be set up ({error})".encode())
+        finally:
+            os._exit(1)
+    os.close(writer)
+    with open(reader, encoding="utf-8") as answer:
+        trouble = answer.read()
+    crashed = os.waitpid(pid, 0)[1]
+    return trouble or ("the guards' self-test crashed" if crashed else "")
+
+
+def _open_doors(canary: Path) -> str:
+    attempts: dict[str, Callable[[], object]] = {
+        "read a file": canary.read_text,
+        "write a file": lambda: canary.write_text(""),
+        "empty a file": lambda: os.truncate(canary, 0),
+        "change a file's mode": lambda: canary.chmod(0o600),
+        "open a socket": lambda: socket.socket(socket.AF_INET, socket.SOCK_DGRAM),
+        "signal a process": lambda: os.kill(os.getppid(), 0),
+        "start a process": lambda: os.fork() or os._exit(0),
+    }
+    for name, attempt in attempts.items():
+        with suppress(PermissionError):
+            attempt()
+            return f"a confined process could still {name}"
+    return ""
+
+
+@cache
+def _filter() -> bytes:
+    """The allow-list as BPF. Any other call fails with EPERM."""
+    import pyseccomp as seccomp  # importing it fails where libseccomp is missing
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: tuple[int, ...]) -> None:
+        # A call that this libseccomp does not know stays forbidden.
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) != -1:
+            rules.add_rule(seccomp.ALLOW, name, *(seccomp.Arg(*c) for c in conditions))
+
+    for name in _HARMLESS.split():
+        allow(name)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a read-only file.
+        allow(name, (flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, (flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    for name in ("kill", "tgkill"):
+        allow(name, (0, seccomp.EQ, _OWN_PID))
+    for command in (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL):
+        allow("fcntl", (1, seccomp.EQ, command))
+    for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):
+        allow("ioctl", (1, seccomp.EQ, request))
+    allow("prlimit64", (0, seccomp.EQ, 0), (2, seccomp.EQ, 0))  # read its own limits, set none
+    allow("clone", (0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # The flags of clone3 cannot be inspected. Told that it is missing, libc uses clone.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _prctl(*arguments: int) -> None:
+    if _libc.prctl(*map(ctypes.c_ulong, (*arguments, 0, 0))):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

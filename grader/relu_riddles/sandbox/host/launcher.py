@@ -1,0 +1,177 @@
+"""Start and stop children: forks of a warm server on Linux, fresh interpreters elsewhere."""
+
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from functools import cache, cached_property
+from multiprocessing.util import Finalize
+from pathlib import Path
+from typing import Any
+
+from relu_riddles.common.errors import GraderFault
+from relu_riddles.sandbox.host import libraries, scratch
+
+NUMBER = struct.Struct("i")
+SPAWN = 0  # any other number asks the server to end that process
+
+_INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+class Launcher(ABC):
+    """Starts and ends children. `home` holds their scratch folders."""
+
+    def __init__(self) -> None:
+        self.home = Path(tempfile.mkdtemp(prefix="riddles-")).resolve()
+        # Unlike atexit, this also runs at the end of a worker process.
+        Finalize(self, self.close, exitpriority=0)
+
+    def close(self) -> None:
+        scratch.remove(self.home)
+
+    @property
+    @abstractmethod
+    def missing_guards(self) -> str:
+        """Why children cannot be confined here, or "" if they can."""
+
+    @abstractmethod
+    def spawn(self, channel: socket.socket) -> int:
+        """Start a child that listens on `channel`, and return its process id."""
+
+    @abstractmethod
+    def reap(self, pid: int) -> int:
+        """End the child, and return its exit code (negative for a signal)."""
+
+    def _python(self, module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+        paths = [*libraries.import_path(), libraries.PACKAGE.parent]
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            "PATH": os.defpath,
+            "PYTHONPATH": os.pathsep.join(map(str, paths)),
+            "PYTHONHASHSEED": "0",
+            "PYTHONUTF8": "1",
+            # A thread pool does not survive a fork: the child's first large operation would hang.
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+            "MKL_NUM_THREADS": "1",
+            "MALLOC_ARENA_MAX": "1",  # each further arena would take 64 MiB of the limit
+            "CUDA_VISIBLE_DEVICES": "",
+            "TORCHDYNAMO_DISABLE": "1",
+            "MPLBACKEND": "agg",
+            "USER": "student",
+        }
+        with open(self.home / "log", "ab") as log:
+            return subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-s",
+                    "-m",
+                    f"relu_riddles.sandbox.host.{module}",
+                    *arguments,
+                ],
+                cwd=self.home,
+                env=environment,
+                stdout=log,
+                stderr=log,
+                **options,
+            )
+
+
+class ForkLauncher(Launcher):
+    """Forks children from a server, which ends itself and them when its socket closes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self.server = self._python(
+                "fork_server",
+                str(theirs.fileno()),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+    @cached_property
+    def missing_guards(self) -> str:
+        return self._receive()[1:].decode()
+
+    def spawn(self, channel: socket.socket) -> int:
+        return self._ask(SPAWN, [channel.fileno()])
+
+    def reap(self, pid: int) -> int:
+        return self._ask(pid, [])
+
+    def close(self) -> None:
+        self.server.kill()
+        self.server.wait()
+        self.control.close()
+        super().close()
+
+    def _ask(self, number: int, descriptors: list[int]) -> int:
+        _ = self.missing_guards  # the server's greeting comes first
+        try:
+            socket.send_fds(self.control, [NUMBER.pack(number)], descriptors)
+        except OSError as error:
+            raise self._lost() from error
+        return int(NUMBER.unpack(self._receive())[0])
+
+    def _receive(self) -> bytes:
+        try:
+            if message := self.control.recv(4096):
+                return message
+        except OSError as error:
+            raise self._lost() from error
+        except KeyboardInterrupt:
+            self._abandon()  # or the next request would be given this one's answer
+            raise
+        raise self._lost()
+
+    def _abandon(self) -> None:
+        self.close()
+        shared_launcher.cache_clear()
+
+    def _lost(self) -> GraderFault:
+        log = self.home / "log"
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        self._abandon()
+        return GraderFault(f"the process that runs builders has stopped. {' '.join(lines[-1:])}")
+
+
+class PlainLauncher(Launcher):
+    missing_guards = "confinement needs Linux"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.children: dict[int, subprocess.Popen[bytes]] = {}
+
+    def spawn(self, channel: socket.socket) -> int:
+        if sys.platform == "win32":
+            process = self._python("child_start", stdin=subprocess.PIPE)
+            with process.stdin as pipe:
+                pipe.write(channel.share(process.pid))
+        else:
+            descriptor = channel.fileno()
+            process = self._python(
+                "child_start", str(descriptor), pass_fds=[descriptor], stdin=subprocess.DEVNULL
+            )
+        self.children[process.pid] = process
+        return process.pid
+
+    def reap(self, pid: int) -> int:
+        process = self.children.pop(pid)
+        process.kill()
+        return process.wait()
+
+
+@cache
+def shared_launcher() -> Launcher:
+    """This process's launcher. It returns at once, so call it early and let torch load."""
+    return ForkLauncher() if sys.platform == "linux" else PlainLauncher()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=shared_launcher.cache_clear)

@@ -1,0 +1,156 @@
+"""The grader's end of one child: ask, wait, and hold it to its time."""
+
+import signal
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from relu_riddles.common.errors import GraderFault
+from relu_riddles.model.findings import Kind, Refusal
+from relu_riddles.sandbox import protocol
+from relu_riddles.sandbox.host import scratch
+from relu_riddles.sandbox.host.launcher import Launcher
+from relu_riddles.sandbox.protocol import (
+    HEADER,
+    LoadingReply,
+    NetworkReply,
+    RefusalReply,
+    Request,
+    Start,
+)
+
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
+_WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
+_START_SECONDS = 300
+_ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+
+
+class Overtime(Exception):
+    def __init__(self, asleep: bool) -> None:
+        self.asleep = asleep
+
+
+class ChildProcess:
+    """A running child. `used` is its CPU time and sleep, but not time spent waiting for a core.
+
+    `loading` is the step of its script that it last said it was running.
+    """
+
+    def __init__(self, launcher: Launcher, start: Start, files: Mapping[str, bytes]) -> None:
+        self.launcher, self.start, self.files = launcher, start, files
+        self.used = 0.0
+        self.loading: int | None = None
+        self._inbox = bytearray()
+        self._exit_code: int | None = None
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            self.pid = launcher.spawn(theirs)
+        try:
+            self.channel.settimeout(_START_SECONDS)
+            protocol.send(self.channel, start)
+            # The child sends this before any student code runs, so its absence is our fault.
+            if self.channel.recv(1) != b".":
+                raise ConnectionError("it could not set up its guards")
+            self.channel.settimeout(_POLL_SECONDS)
+            self._process = psutil.Process(self.pid)
+            self._cpu = self._cpu_seconds()
+        except (OSError, psutil.Error) as error:
+            self.end()
+            raise GraderFault(f"a child process did not start: {error}") from error
+
+    def ask(self, request: Request) -> NetworkReply | RefusalReply:
+        """Send a request and wait. After Overtime or a Refusal, do not ask this child again."""
+        self._allowed = self.used + request.seconds
+        self._polled = time.monotonic()
+        self._backstop = self._polled + _WALL_FACTOR * (request.seconds + _GRACE_SECONDS)
+        self._slept = 0.0
+        with suppress(OSError):  # if it has died or stopped reading, waiting will show that
+            protocol.send(self.channel, request)
+        while True:
+            (size,) = HEADER.unpack(self._read(HEADER.size))
+            if size > protocol.largest_reply(self.start.limits):
+                raise protocol.forged(f"its length of {size:,} bytes passes the size limit")
+            reply = protocol.decode_reply(self._read(size), self.start.inputs, self.start.limits)
+            if not isinstance(reply, LoadingReply):
+                break
+            self.loading = reply.step
+        self._charge(asleep_for=0)
+        if isinstance(reply, NetworkReply) and self.used > self._allowed:
+            raise Overtime(asleep=self._slept > request.seconds / 2)
+        return reply
+
+    def end(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = 0
+            try:
+                self._exit_code = self.launcher.reap(self.pid)
+            finally:
+                self.channel.close()
+                scratch.remove(Path(self.start.scratch))
+        return self._exit_code
+
+    def _read(self, size: int) -> bytes:
+        while len(self._inbox) < size:
+            try:
+                if not (data := self.channel.recv(2**16)):
+                    raise self._death()
+                self._inbox += data
+            except TimeoutError:
+                pass
+            except ConnectionError:
+                raise self._death() from None
+            if time.monotonic() - self._polled >= _POLL_SECONDS:
+                self._poll()
+        data = bytes(self._inbox[:size])
+        del self._inbox[:size]
+        return data
+
+    def _poll(self) -> None:
+        before, self._polled = self._polled, time.monotonic()
+        try:
+            asleep = self._process.status() in _ASLEEP
+        except psutil.NoSuchProcess:
+            raise self._death() from None
+        # A long gap between polls means that this process was held up, not that the child slept.
+        self._charge(asleep_for=min(self._polled - before, 2 * _POLL_SECONDS) if asleep else 0)
+        if self.used > self._allowed + _GRACE_SECONDS:
+            raise Overtime(asleep)
+        if self._polled > self._backstop:
+            raise GraderFault("the machine was too busy to give a builder its CPU time")
+        if scratch.overfull(Path(self.start.scratch), self.files):
+            raise Refusal(
+                f"Your code passed the limit on what it may write: {scratch.SPARE_ENTRIES:,} "
+                f"files and {scratch.SPARE_BYTES // 2**20} MiB.",
+                "A builder needs to write no files.",
+                kind=Kind.DISK_LIMIT,
+            )
+
+    def _charge(self, asleep_for: float) -> None:
+        with suppress(psutil.NoSuchProcess):
+            before, self._cpu = self._cpu, self._cpu_seconds()
+            self.used += max(self._cpu - before, asleep_for)
+            self._slept += asleep_for
+
+    def _cpu_seconds(self) -> float:
+        times = self._process.cpu_times()
+        return times.user + times.system
+
+    def _death(self) -> Refusal:
+        code = self.end()
+        if code >= 0:
+            return Refusal(
+                f"Your code ended its own process with exit code {code} before it gave a network.",
+                "Take out any call of os._exit().",
+                "exit",
+            )
+        name = next((s.name for s in signal.Signals if s == -code), f"signal {-code}")
+        if name == "SIGKILL":
+            cause = "Your code's process was killed, or it closed its connection to the grader."
+        else:
+            cause = f"Your code crashed the Python process: {signal.strsignal(-code)} ({name})."
+        return Refusal(cause, "Look for ctypes, signals or a very deep recursion.", "crash")

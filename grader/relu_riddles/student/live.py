@@ -1,0 +1,65 @@
+"""Self-check a function of a running Python session, such as a notebook's."""
+
+import io
+import linecache
+import marshal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import CodeType
+
+import cloudpickle
+
+from relu_riddles.common.errors import InputError
+from relu_riddles.grading.checks import public_checks
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.grade import grade_attempt
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.program import LiveFunction
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.settings import Settings
+from relu_riddles.sandbox.host.builder import UNCONFINED
+from relu_riddles.submission.attempts import Attempt
+
+
+def check_live(
+    builder: Callable[..., object], riddle: Riddle, pack: Pack, settings: Settings, *only: str
+) -> Report:
+    """Run the self-check on a function. It may use any module of the session, so has no guards."""
+    config = GradingConfig(pack, settings, UNCONFINED, only=only, keep_networks=True)
+    name = getattr(builder, "__name__", riddle.builder)
+    report = grade_attempt(riddle, _attempt(name, builder), public_checks(config), config)
+    return Report.joined(name, config.confined, [report], [])
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A cloudpickle that keeps the file's name in code, so that errors can cite their cell."""
+
+    def reducer_override(self, obj: object) -> object:
+        if isinstance(obj, CodeType):
+            return marshal.loads, (marshal.dumps(obj),)
+        return super().reducer_override(obj)
+
+
+def _attempt(name: str, builder: Callable[..., object]) -> Attempt:
+    try:
+        _Pickler(pickled := io.BytesIO()).dump(builder)
+    except Exception as error:
+        raise InputError(
+            f"{name} uses an object that cannot be copied to another process ({error}). "
+            "Make all that the network needs inside the builder."
+        ) from error
+    labels = _cell_labels()
+    if code := getattr(builder, "__code__", None):
+        labels.setdefault(code.co_filename, Path(code.co_filename).name)
+    paths = [str(Path(entry).resolve()) for entry in sys.path]
+    return Attempt(LiveFunction(pickled.getvalue(), str(Path.cwd()), paths, labels))
+
+
+def _cell_labels() -> dict[str, str]:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    named = (
+        (file, shell.compile.format_code_name(file)) for file in list(linecache.cache) if shell
+    )
+    return {file: " ".join(words) for file, words in named if words}

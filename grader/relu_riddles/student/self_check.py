@@ -1,0 +1,45 @@
+"""Self-check the files in a student's own folder."""
+
+from pathlib import Path
+
+from relu_riddles.common.errors import InputError
+from relu_riddles.grading.checks import public_checks
+from relu_riddles.grading.config import GradingConfig, self_check_confinement
+from relu_riddles.grading.grade import grade_submission
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.report import Report
+from relu_riddles.model.settings import SETTINGS_FILE, Limits, Settings, read_settings
+from relu_riddles.submission.files import Submission, name_of, read_submission
+from relu_riddles.submission.names import is_code
+
+
+def handout_settings(path: Path, pack: Pack) -> Settings:
+    """Read the course's points and limits. Their `pack` is never followed: that would run code."""
+    settings = read_settings(path if path.is_dir() else path.parent)
+    if missing := set(settings.riddles) - {riddle.id for riddle in pack.riddles}:
+        raise InputError(
+            f"{SETTINGS_FILE} says that this hand-out has the riddle {min(missing)!r}, which is "
+            "not installed. Install your course's own wheel, or name its pack with --pack."
+        )
+    return settings
+
+
+def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> GradingConfig:
+    settings = handout_settings(path, pack)
+    return GradingConfig(
+        pack, settings, self_check_confinement(pack), only=only, keep_networks=True
+    )
+
+
+def self_check(submission: Submission, config: GradingConfig) -> Report:
+    return grade_submission(submission, public_checks(config), config)
+
+
+def read_own_files(path: Path, limits: Limits) -> Submission:
+    """Read the work at `path`. A single file may use its neighbours, as it can where it lies."""
+    path = path.resolve()
+    if path.is_file() and is_code(path.name):
+        files = read_submission(path.parent, limits).files
+        if path.name in files:
+            return Submission(files, name_of(path), only=path.name)
+    return read_submission(path, limits)

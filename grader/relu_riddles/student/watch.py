@@ -1,0 +1,70 @@
+"""Check again whenever work is saved, and only the riddles that the change can affect."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import watchfiles
+from msgspec import structs
+
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.model.findings import Finding
+from relu_riddles.model.report import Report
+from relu_riddles.student.self_check import read_own_files, self_check
+from relu_riddles.submission.attempts import Attempt, SubmittedCode
+
+
+def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]]]:
+    """The whole report after each change, with the ids of the riddles that were checked anew."""
+    riddles = [riddle for riddle in config.pack.riddles if config.includes(riddle.id)]
+    seen: dict[str, object] = {}
+    latest: dict[str, Report] = {}
+    # The first timeout starts the first check. By then the watcher is up, so no save is missed.
+    events = watchfiles.watch(
+        path if path.is_dir() else path.parent,
+        debounce=200,
+        step=20,
+        rust_timeout=100,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    for changes in events:
+        if seen and not changes:
+            continue
+        submission = read_own_files(path, config.settings.limits)
+        code = SubmittedCode(submission, config.pack.riddles)
+        now = {riddle.id: _inputs(code.attempt(riddle)) for riddle in riddles}
+        changed = [riddle for riddle in now if now[riddle] != seen.get(riddle)]
+        seen = now
+        for riddle in changed:
+            report = self_check(submission, replace(config, only=(riddle,)))
+            notes = [note for note in report.notes if note not in code.damage]
+            latest[riddle] = structs.replace(report, notes=notes)
+        if changed:
+            parts = [latest[riddle] for riddle in now]
+            yield Report.joined(submission.name, config.confined, parts, code.damage), changed
+
+
+def _inputs(attempt: Attempt | Finding) -> object:
+    """The attempt, and the files that it names, directly or through one another."""
+    if not isinstance(attempt, Attempt):
+        return attempt
+    used: dict[str, bytes] = {}
+    texts = [attempt.source.encode()]
+    while texts:
+        text = texts.pop()
+        for name, content in attempt.files.items():
+            path = PurePosixPath(name)
+            # A module is imported by its stem or its folder, and data is opened by its name.
+            module = path.parent.name if path.stem == "__init__" else path.stem
+            mention = (module if path.suffix == ".py" else path.name).encode()
+            if name not in used and name != attempt.file and _mentions(text, mention, path.suffix):
+                used[name] = content
+                texts += [content] if path.suffix == ".py" else []
+    return attempt, used
+
+
+def _mentions(text: bytes, word: bytes, suffix: str) -> bool:
+    if suffix == ".py":
+        return any(word in line for line in text.splitlines() if b"import" in line)
+    return suffix not in (".md", ".html", ".ipynb") or word in text

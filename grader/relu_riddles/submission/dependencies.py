@@ -1,0 +1,127 @@
+"""Which statements of a notebook a builder needs. The others are never run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import groupby
+
+from relu_riddles.model.program import Step
+from relu_riddles.submission.documents import Document, SourceBlock
+from relu_riddles.submission.statements import Statement, statements, unparsed
+
+_ROUNDS = 50  # names may depend on one another this deeply; it bounds the work
+
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    position: int
+    cell: SourceBlock
+    statement: Statement
+
+
+def located(document: Document) -> list[Located]:
+    return [
+        Located(position, cell, statement)
+        for position, cell in enumerate(document.cells)
+        for statement in ([unparsed(cell.source)] if cell.huge else statements(cell.source))
+    ]
+
+
+def definitions(everything: list[Located], builder: str) -> list[Located]:
+    return [item for item in everything if builder in item.statement.binds]
+
+
+def needed(everything: list[Located], builder: str, others: Collection[str]) -> dict[Located, bool]:
+    """The statements to run, in order, each with whether the builder may do without it."""
+    candidates = _candidates(everything, builder, others)
+    required, names = _providers(candidates, {builder})
+
+    # A training loop binds nothing that the builder names, yet it changes the builder's model.
+    data = {n for i in required if i.statement.kind == "other" for n in i.statement.binds & names}
+    # So does the call of a function that sets a `global`.
+    setters = (i.statement for i in required if i.statement.kind == "definition")
+    data |= {name for setter in setters if len(setter.binds) > 1 for name in setter.binds}
+    data -= {builder}
+    touching: list[Located] = []
+    for _ in range(_ROUNDS):
+        touching = [i for i in candidates if i.statement.uses & data]
+        aliases = {name for item in touching for name in item.statement.binds} - {builder}
+        if aliases <= data:
+            break
+        data |= aliases
+    extra = [i for i in touching if i.statement.kind == "other"]
+    extra += [i for i in candidates if i.statement.kind == "setting"]
+    support, _ = _providers(candidates, {name for item in extra for name in item.statement.uses})
+
+    last = {name: item for item in required for name in item.statement.binds & names}
+    firm = {*last.values(), *(item for item in required if item.statement.changes)}
+    chosen = {*required, *extra, *support}
+    return {item: item not in firm for item in candidates if item in chosen}
+
+
+def steps(chosen: dict[Located, bool]) -> tuple[Step, ...]:
+    found = []
+    for (_, optional), group in groupby(chosen, lambda item: (item.position, chosen[item])):
+        items = list(group)
+        indices = tuple(i.statement.index for i in items if i.statement.index is not None)
+        found.append(Step(items[0].cell.label, items[0].cell.source, indices or None, optional))
+    return tuple(found)
+
+
+def _providers(candidates: list[Located], names: set[str]) -> tuple[list[Located], set[str]]:
+    """The statements that set `names`, those that they need in turn, and all the names."""
+    found: list[Located] = []
+    for _ in range(_ROUNDS):
+        found = [i for i in candidates if names & (i.statement.binds | i.statement.changes)]
+        wanted = names.union(*(item.statement.uses for item in found))
+        if wanted == names:
+            break
+        names = wanted
+    return found, names
+
+
+def _candidates(everything: list[Located], builder: str, others: Collection[str]) -> list[Located]:
+    """All but earlier versions of the builder, and what belongs to the riddles after it."""
+    versions = definitions(everything, builder)
+    home = [item for item in versions if item.statement.kind != "stub"][-1]
+    outdone = {i for i in versions if i.statement.kind in ("stub", home.statement.kind)} - {home}
+    if home.statement.kind != "definition":
+        outdone = {item for item in outdone if item.statement.kind == "stub"}
+
+    foreign = _foreign(everything, home, builder, others)
+    return [item for item in everything if item not in outdone and item not in foreign]
+
+
+def _foreign(
+    everything: list[Located], home: Located, builder: str, others: Collection[str]
+) -> set[Located]:
+    """The statements of later riddles, whose own `Net` or `model` must not replace ours."""
+    rivals = [i for i in everything if i.position > home.position and i.statement.binds & {*others}]
+    if not rivals:
+        return set()
+    # Our section goes on for as long as the builder is being tried out.
+    trials = (i.position for i in everything if builder in i.statement.uses)
+    end = max([home.position, *(position for position in trials if position < rivals[0].position)])
+    later = [item for item in everything if item.position > end]
+    _, wanted = _providers(later, {*others})
+    imported = {n for i in everything if i.statement.kind == "import" for n in i.statement.binds}
+    ours = {name for i in everything if i.position <= end for name in i.statement.binds} - imported
+    their_cells = {rival.position for rival in rivals}
+
+    taken: set[str] = set()
+    foreign = set()
+    for item in later:
+        binds = item.statement.binds
+        if item.position <= rivals[-1].position:
+            taken |= binds & ours if item.position in their_cells else binds & ours & wanted
+        if (binds | item.statement.uses) & taken:
+            foreign.add(item)
+    return foreign
+
+
+def redefinitions(chosen: Collection[Located], builder: str) -> list[tuple[str, SourceBlock]]:
+    """Names that a cell below the builder sets anew, which is easily done by accident."""
+    home = max(item.position for item in chosen if builder in item.statement.binds)
+    above = [item.statement for item in chosen if item.position <= home]
+    read = {n for s in above for n in s.binds} & {n for s in above for n in s.uses}
+    below = (item for item in chosen if item.position > home and item.statement.kind != "import")
+    return [(name, item.cell) for item in below for name in sorted(item.statement.binds & read)]

@@ -1,0 +1,51 @@
+"""Whose files a download holds."""
+
+import io
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+
+from relu_riddles.lms.canvas import read_names
+from relu_riddles.lms.downloads import Download
+from relu_riddles.submission.archive import Damaged
+from support import zipped
+from support.fuzzing import mutations
+
+
+@pytest.mark.parametrize(
+    "owners",
+    [
+        {"sample_2_90_503_min.py": "90", "ta_2_92_505_min.py": "92"},
+        {"a_90_503_2_min.py": "90", "b_91_504_20270131_min.py": "91", "c_92_505_min.py": "92"},
+        {"a_LATE_90_503_7_9000_min.py": "90", "b_91_504_2027_11_30.zip": "91"},
+        {"all/a_90_503_min.py": "90", "all/b_91_504_min.py": "91", "all/notes.txt": None},
+        {"a_2027_01_31.zip": None, "b_2026_12_1.zip": None},
+        {"a_1_2_final.zip": None, "b_1_2_final.zip": None},
+        {"riddles/try_1_2_final.py": None, "riddles/min.py": None},
+    ],
+)
+def test_other_numbers_in_a_name_are_not_taken_for_a_canvas_id(owners):
+    found = {path: named.id for path, named in read_names(list(owners)).items()}
+    assert found == {path: owner for path, owner in owners.items() if owner}
+
+
+def test_a_damaged_download_is_refused_or_read_as_it_was_written():
+    manifest = json.dumps({"version": 1, "student": "sample"})
+    whole = zipped({"a_1_2_min.py": "x", "b.zip": zipped({"riddles-submission.json": manifest})})
+
+    def owners(data):
+        download = Download()
+        download.add("all.zip", io.BytesIO(data))
+        return {upload.id for upload in download.uploads}
+
+    assert owners(whole) == {"1", "sample"}
+
+    @settings(max_examples=300)
+    @given(mutations(whole))
+    def attempt(data):
+        with suppress(Damaged):
+            assert all(owner.isdigit() or owner == "sample" for owner in owners(data))
+
+    attempt()

@@ -1,0 +1,132 @@
+"""Circuits for the prover's tests, and an evaluator that shares no code with the prover."""
+
+from fractions import Fraction
+from itertools import product
+
+import mpmath
+
+from relu_riddles.model.affine import affine, combine, variable
+from relu_riddles.model.circuit import Circuit, Neuron
+from relu_riddles.model.claim import Case, Claim, Cycle, integers
+
+
+class Wiring:
+    def __init__(self, inputs=1):
+        self.inputs, self.neurons = [variable(i + 1) for i in range(inputs)], []
+
+    def relu(self, z, leak=0.0):
+        self.neurons.append(Neuron(affine(z), leak))
+        return variable(len(self.inputs) + len(self.neurons))
+
+    def abs(self, z):
+        return self.relu(z, -1.0)
+
+    def circuit(self, head, squash=None):
+        return Circuit(len(self.inputs), tuple(self.neurons), affine(head), squash)
+
+
+def parity(n, start=0):
+    return Claim(Case(integers(start, start + 2**n - 1), target=Cycle(0, 1)))
+
+
+def one_relu_folds(w, s, n):
+    for k in reversed(range(n)):
+        s = s - 2 * w.relu(s - 2**k)
+    return s
+
+
+def two_relu_folds(w, s, n):
+    for k in reversed(range(n)):
+        s = w.relu(s - 2**k) + w.relu(2**k - s)
+    return 1 - s
+
+
+def abs_chain(w, s, n):
+    for k in reversed(range(n)):
+        s = w.abs(s - 2**k)
+    return 1 - s
+
+
+def tent_maps(w, s, n):
+    s = s * Fraction(1, 2**n)
+    for _ in range(n):
+        s = 2 * w.relu(s) - 4 * w.relu(s - 0.5)
+    return s
+
+
+def bit_extraction(w, s, n):
+    for k in reversed(range(1, n)):
+        s = s - 2**k * (w.relu(s - 2**k + 1) - w.relu(s - 2**k))
+    return s
+
+
+def interleaved_bit_extraction(w, s, n):
+    for k in reversed(range(1, n)):
+        s = s - 2**k * (1 - w.relu(1 - w.relu(s - 2**k + 1)))
+    return s
+
+
+FOLDINGS = [
+    one_relu_folds,
+    two_relu_folds,
+    abs_chain,
+    tent_maps,
+    bit_extraction,
+    interleaved_bit_extraction,
+]
+
+
+def folded(style, n):
+    w = Wiring()
+    return w.circuit(style(w, w.inputs[0], n))
+
+
+def random_form(rng, variables):
+    chosen = [i for i in range(variables) if rng.random() < 0.7]
+    return combine(
+        (Fraction(rng.randint(-6, 6), rng.choice([1, 1, 2, 3])), variable(i)) for i in chosen
+    )
+
+
+def random_circuit(rng, inputs):
+    w = Wiring(inputs)
+    for count in range(rng.randint(0, 4)):
+        w.relu(random_form(rng, 1 + inputs + count), rng.choice([0.0, 0.0, -1.0, 0.25, 2.0]))
+    return w.circuit(random_form(rng, 1 + inputs + len(w.neurons)))
+
+
+def output(circuit, point):
+    values = [Fraction(x) for x in (1, *point)]
+
+    def total(form):
+        return Fraction(sum(weight * values[i] for i, weight in form.terms.items()), form.scale)
+
+    for neuron in circuit.neurons:
+        z = total(neuron.z)
+        values.append(z if z > 0 else z * Fraction(neuron.leak))
+    head = total(circuit.head)
+    if circuit.squash is None:
+        return head
+    with mpmath.workdps(60 + int(abs(head))):
+        sigmoid = 1 / (1 + mpmath.exp(-mpmath.mpf(head.numerator) / head.denominator))
+        values[1] = sigmoid.man * Fraction(2) ** sigmoid.exp
+    return total(circuit.squash)
+
+
+def is_wrong(circuit, claim, point):
+    got, tolerance = output(circuit, point), claim.tolerance
+    allowed = tolerance.absolute + tolerance.relative * sum(map(abs, point))
+    for target in (case.expected(point) for case in claim.cases if case.holds(point)):
+        if tolerance.rounding:
+            wrong = round(got) != target
+        else:
+            wrong = (
+                abs(got - target) >= allowed if tolerance.strict else abs(got - target) > allowed
+            )
+        if wrong:
+            return True
+    return False
+
+
+def grid(case):
+    return product(*(range(int(span.low), int(span.high) + 1) for span in case.box))
