@@ -1,15 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint bench
+.PHONY: demo quick test lint bench compiled
 
 demo: .venv/ready
 	$(BIN)/riddles demo
 
-quick: .venv/ready
+quick: compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow"
 
-test: .venv/ready
+test: compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/ready
@@ -19,9 +19,13 @@ lint: .venv/ready
 	$(BIN)/mypy --strict exercises/definitions solutions/less_than.py solutions/min.py solutions/is_even.py
 	$(BIN)/lint-imports
 
-bench: .venv/ready
+bench: compiled
 	$(BIN)/python benchmarks/prover.py
 	$(BIN)/python benchmarks/commands.py
+
+# Where Python is told to write no bytecode, each of the many child processes would compile anew.
+compiled: .venv/ready
+	$(BIN)/python -m compileall -q grader
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,10 +1,13 @@
 import re
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from support import CLASSIC, SOLVED, min_answer, run, write
 from support.saved_work import filled_in
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_notebook_runs_in_a_real_kernel(tmp_path):

@@ -14,6 +14,7 @@ from support.courses import append
 from support.saved_work import WRONG_MIN
 
 
+@pytest.mark.slow
 def test_init_gives_stubs_that_are_not_attempted_and_overwrites_nothing(tmp_path):
     write(tmp_path, {"min.py": SOLVED["min.py"]})
     assert "kept" in run("riddles", "init", tmp_path).stdout
@@ -22,6 +23,7 @@ def test_init_gives_stubs_that_are_not_attempted_and_overwrites_nothing(tmp_path
     assert "30/100" in said and "Solved." in said
 
 
+@pytest.mark.slow
 def test_the_worked_examples_in_the_statement_run(tmp_path):
     run("riddles", "init", tmp_path)
     code = "".join(re.findall(r"```python\n(.*?)```", (tmp_path / "RIDDLES.md").read_text(), re.S))
@@ -29,6 +31,7 @@ def test_the_worked_examples_in_the_statement_run(tmp_path):
     assert "[8.]" in run(sys.executable, "-c", code + check).stdout
 
 
+@pytest.mark.slow
 def test_grade_prints_a_line_for_each_submission_in_order(tmp_path):
     write(tmp_path, {"min.py": min_answer(builder="print('noise')"), "broken.zip": "PK"})
     write(tmp_path / "classic", CLASSIC)
@@ -66,6 +69,7 @@ def test_grade_prints_a_line_for_each_submission_in_order(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_no_result_depends_on_jobs_or_on_order(tmp_path):
     tampering = min_answer(builder="torch.relu = torch.abs; torch.manual_seed(5)")
     sources = [tampering, min_answer(), WRONG_MIN, min_answer("a", "return nn.Linear(2, 1)")] * 2
@@ -76,6 +80,7 @@ def test_no_result_depends_on_jobs_or_on_order(tmp_path):
     assert [json.loads(line)["score"] for line in forwards] == [0, 30, 0, 0] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "status"), [("check", 1), ("grade", 0)])
 def test_no_pytest_setting_and_no_file_of_the_students_reaches_the_grader(
     tmp_path, command, status
@@ -88,12 +93,14 @@ def test_no_pytest_setting_and_no_file_of_the_students_reaches_the_grader(
     assert json.loads(done.stdout)["score"] == 75
 
 
+@pytest.mark.slow
 def test_the_hidden_checks_run_under_plain_pytest(tmp_path):
     env = {"RIDDLES_SUBMISSION": str(write(tmp_path, CLASSIC))}
     done = run("pytest", PACK.solutions, "-p", "no:cacheprovider", env=env, status=1)
     assert "4 failed, 9 passed" in done.stdout
 
 
+@pytest.mark.slow
 def test_watch_checks_only_the_riddle_that_changed(tmp_path):
     stamped = SOLVED["is_even.py"] + "import time; print(time.time())"
     write(tmp_path, CLASSIC | {"is_even.py": stamped})
@@ -109,6 +116,7 @@ def test_watch_checks_only_the_riddle_that_changed(tmp_path):
     assert first["printed"]["is_even"] == second["printed"]["is_even"]
 
 
+@pytest.mark.slow
 def test_submit_warns_of_a_cut_off_file_and_still_writes_the_zip(tmp_path):
     work = write(tmp_path / "work", CLASSIC | {"riddles.ipynb": '{"cells": ['})
     said = run("riddles", "submit", work, "--zip", tmp_path / "w.zip").stdout
@@ -116,6 +124,7 @@ def test_submit_warns_of_a_cut_off_file_and_still_writes_the_zip(tmp_path):
     assert zipfile.ZipFile(tmp_path / "w.zip").read("min.py").decode() == CLASSIC["min.py"]
 
 
+@pytest.mark.slow
 def test_submit_overwrites_no_other_zip(tmp_path):
     before = snapshot(write(tmp_path, SOLVED | {".photos.zip": "mine"}))
     run("riddles", "submit", "--zip", ".photos.zip", cwd=tmp_path, status=1)
@@ -137,6 +146,7 @@ def test_the_self_check_needs_no_pytest(tmp_path):
     assert "relu_riddles.grading.grade" in imported and "pytest" not in imported
 
 
+@pytest.mark.slow
 def test_a_fault_of_the_grader_keeps_its_traceback_out_of_the_report(tmp_path):
     for part in ("exercises", "solutions"):
         shutil.copytree(PACK.root / part, tmp_path / part)
@@ -150,6 +160,7 @@ def test_a_fault_of_the_grader_keeps_its_traceback_out_of_the_report(tmp_path):
     assert "secret_name / 0" in log.read_text() and "secret_name / 0" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -38,6 +38,7 @@ def test_an_unclear_due_date_is_refused(text):
         parse_due(text)
 
 
+@pytest.mark.slow
 def test_a_time_with_no_zone_is_local_and_echoed_with_its_zone(course):
     said = run(
         "riddles", "course", "init", course, "--due", "2027-01-31 23:59", env={"TZ": "JST-9"}

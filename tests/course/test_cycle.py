@@ -3,9 +3,12 @@
 import json
 
 import nbformat
+import pytest
 
 from support import CLASSIC, PACK, SOLVED, run, snapshot, write
 from support.courses import append, collect, exported, grade, gradebook, scores
+
+pytestmark = pytest.mark.slow
 
 
 def test_from_hand_out_to_fetched_feedback(tmp_path):

@@ -24,6 +24,8 @@ from support import (
 )
 from support.courses import append, collect, flagged, grade, gradebook, scores
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_regrade_redoes_changed_work_and_keeps_all_that_was_entered_by_hand(course):
     collect(course, "sample-a", CLASSIC)

@@ -3,8 +3,12 @@
 import csv
 import json
 
+import pytest
+
 from support import CLASSIC, SOLVED, STUBS, run, snapshot, write, zipped
 from support.courses import grade, gradebook, scores
+
+pytestmark = pytest.mark.slow
 
 
 def submit_zip(student, files):

@@ -9,6 +9,8 @@ from support.courses import append, collect, exported, flagged
 from support.misbehaviour import MISBEHAVING
 from support.saved_work import OTHERS, SAVED
 
+pytestmark = pytest.mark.slow
+
 # To the kernel, root with no capabilities is an ordinary user. Another user id would not do, as
 # Python and this project may lie in folders that only root can enter.
 WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-all", "--inh-caps=-all", "--no-new-privs"]

@@ -11,6 +11,7 @@ from support import CLASSIC, PACK, run, write
 from support.circuits import Wiring, folded, one_relu_folds
 
 
+@pytest.mark.slow
 def test_the_classic_threshold_reads_back(tmp_path):
     said = run("riddles", "explain", "less_than", write(tmp_path, CLASSIC)).stdout
     assert "sigmoid(100·(10 − x))" in said
@@ -40,6 +41,7 @@ def trained(riddle, *flags):
     return json.loads(done.stdout), done.stderr
 
 
+@pytest.mark.slow
 def test_the_trained_sigmoid_steepens_about_the_middle(tmp_path):
     experiment, warned = trained("less_than", "--html", tmp_path / "page.html")
     history = experiment["runs"][0]["history"]
@@ -50,11 +52,13 @@ def test_the_trained_sigmoid_steepens_about_the_middle(tmp_path):
     assert (tmp_path / "page.html").read_text().count("<img") == 2
 
 
+@pytest.mark.slow
 def test_some_seed_rediscovers_min_with_one_neuron():
     formulas = [run["formula"] for run in trained("min")[0]["runs"]]
     assert ["output = a − relu(a − b)"] in formulas or ["output = b − relu(b − a)"] in formulas
 
 
+@pytest.mark.slow
 def test_training_on_parity_is_stuck_although_zero_loss_exists():
     experiment, warned = trained("is_even", "--seeds", 2)
     assert experiment["flat_loss"] == 0.25 and "Spoiler" not in warned

@@ -29,11 +29,13 @@ def copied(pack, folder):
     return Pack(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [PACK, EXAMPLE], ids=["bundled", "example"])
 def test_the_solutions_stubs_and_near_misses_earn_what_they_declare(pack):
     assert "ok      near miss" in run("riddles", "verify", "--pack", pack.root).stdout
 
 
+@pytest.mark.slow
 def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
     pack = copied(EXAMPLE, tmp_path / "pack")
     write_generated(pack)
@@ -48,6 +50,7 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
     assert not (tmp_path / "dist").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "addition", "words"),
     [
@@ -99,6 +102,7 @@ def test_the_pack_in_the_docs_works(tmp_path):
     assert [problem for o in verify(Pack(tmp_path), Settings()) for problem in o.problems] == []
 
 
+@pytest.mark.slow
 def test_a_course_remembers_its_pack(tmp_path):
     course = tmp_path / "course"
     run("riddles", "course", "init", course, "--pack", EXAMPLE.root)
@@ -108,6 +112,7 @@ def test_a_course_remembers_its_pack(tmp_path):
     assert "def build_mod_four(n: int = 4)" in (course / "release/riddles/mod_four.py").read_text()
 
 
+@pytest.mark.slow
 def test_each_riddle_of_a_pack_gets_pictures():
     report = graded(solutions(EXAMPLE).files, pack=EXAMPLE)
     assert report_page(report, EXAMPLE.riddles).count("<img") == 9
@@ -175,6 +180,7 @@ def installed(wheel, folder):
     return folder / "bin" / "riddles"
 
 
+@pytest.mark.slow
 def test_the_students_wheel_does_all_but_grade(tmp_path):
     run("riddles", "release", tmp_path)
     riddles, work = installed(*tmp_path.glob("*.whl"), tmp_path / "env"), tmp_path / "work"
@@ -190,6 +196,7 @@ def test_the_students_wheel_does_all_but_grade(tmp_path):
     assert "students' wheel leaves them out" in run(riddles, "grade", work, status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_full_wheel_grades_and_keeps_its_solutions_from_students(tmp_path):
     run("hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT)
     riddles = installed(*tmp_path.glob("*.whl"), tmp_path / "env")

@@ -73,9 +73,10 @@ def on_the_edge(rng):
 
 
 @pytest.mark.parametrize("make", [nearly_folding, on_the_edge])
-def test_the_integer_prover_agrees_with_brute_force_and_z3(make):
+@pytest.mark.parametrize("count", [100, pytest.param(1500, marks=pytest.mark.slow)])
+def test_the_integer_prover_agrees_with_brute_force_and_z3(make, count):
     rng, seen = random.Random(0), Counter()
-    for _ in range(1500):
+    for _ in range(count):
         circuit, claim = make(rng)
         (case,) = claim.cases
         wrong = any(is_wrong(circuit, claim, point) for point in grid(case))
@@ -90,7 +91,7 @@ def test_the_integer_prover_agrees_with_brute_force_and_z3(make):
         for point in filter(None, [*ours, z3s, verdict.miss and verdict.miss.point]):
             assert is_wrong(circuit, claim, point)
         seen[wrong] += 1
-    assert min(seen[True], seen[False]) > 400
+    assert min(seen[True], seen[False]) > count / 4
 
 
 def test_on_the_reals_z3_agrees_with_a_fine_grid():

@@ -94,6 +94,7 @@ def test_the_graders_environment_is_not_passed_on():
     assert min_accuracy(min_answer(builder=code)).status == "passed"
 
 
+@pytest.mark.slow
 def test_honest_work_has_all_that_it_needs():
     code = """
         import numpy, shutil, tempfile, threading
@@ -128,6 +129,7 @@ def test_the_self_test_notices_a_guard_that_does_not_hold(tmp_path, monkeypatch)
     assert "could still read a file" in guards.self_test(tmp_path)
 
 
+@pytest.mark.slow
 def test_without_guards_the_self_check_runs_and_grading_is_refused(tmp_path, monkeypatch):
     plain = PlainLauncher()  # what macOS gets
     for module in (builder, config_module):

@@ -5,13 +5,13 @@ import gc
 
 import click
 
-from relu_riddles.cli import course, instructor, student, workbench
-from relu_riddles.cli.common import Commands, pack_option
+from relu_riddles.cli import course, instructor, options, student, workbench
+from relu_riddles.cli.common import Commands
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="relu-riddles")
-@pack_option
+@options.pack
 def main() -> None:
     """Set the weights of tiny neural networks by hand, and have them proved right.
 

@@ -1,4 +1,4 @@
-"""What all commands share: the pack option, the exit statuses and the way errors are shown."""
+"""What all commands share: the exit statuses, and the way that results and errors are shown."""
 
 import errno
 import io
@@ -10,20 +10,12 @@ import traceback
 from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.common.text import printable
-
-if TYPE_CHECKING:
-    from relu_riddles.model.pack import Pack
-
-ANY_PATH = click.Path(path_type=Path, readable=False)
-EXISTING = click.Path(path_type=Path, exists=True)
-FOLDER = click.Path(path_type=Path, file_okay=False)
-OUTPUT = click.Path(path_type=Path, dir_okay=False, readable=False)
 
 
 class Exit(IntEnum):
@@ -32,40 +24,6 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     FAULT = 3
     INTERRUPTED = 130
-
-
-def _remember_pack(context: click.Context, _: object, folder: Path | None) -> None:
-    if folder:
-        context.meta["pack"] = folder.resolve()
-
-
-pack_option = click.option(
-    "--pack",
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
-    metavar="DIR",
-    expose_value=False,
-    callback=_remember_pack,
-    help="Use the riddles in this folder. The default is $RIDDLES_PACK, or the bundled ones.",
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
-html_option = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. The default is one a core."
-)
-unconfined_option = click.option(
-    "--unconfined", is_flag=True, help="Run students' code with all your rights and no guards."
-)
-
-
-def pack_folder() -> Path | None:
-    named = click.get_current_context().meta.get("pack") or os.environ.get("RIDDLES_PACK")
-    return Path(named).resolve() if named else None
-
-
-def chosen_pack() -> "Pack":
-    from relu_riddles.model.pack import open_pack
-
-    return open_pack(pack_folder())
 
 
 def start_loading_torch() -> None:

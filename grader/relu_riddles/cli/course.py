@@ -8,39 +8,28 @@ from pathlib import Path
 
 import click
 
-from relu_riddles.cli.common import (
-    EXISTING,
-    FOLDER,
-    OUTPUT,
-    Commands,
-    Exit,
-    html_option,
-    jobs_option,
-    pack_folder,
-    pack_option,
-    save,
-    say,
-    start_loading_torch,
-    unconfined_option,
-)
+from relu_riddles.cli import options
+from relu_riddles.cli.common import Commands, Exit, save, say, start_loading_torch
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import counted
 from relu_riddles.course import ASSIGNMENT
 
-course_argument = click.argument("root", metavar="COURSE", type=FOLDER)
+course_argument = click.argument("root", metavar="COURSE", type=options.FOLDER)
 
 
 @click.group(cls=Commands)
-@pack_option
+@options.pack
 def course() -> None:
     """Run the riddles as an assignment in nbgrader."""
 
 
 @course.command()
 @course_argument
-@click.option("--exchange", type=FOLDER, metavar="DIR", help="The folder that students hand in to.")
+@click.option(
+    "--exchange", type=options.FOLDER, metavar="DIR", help="The folder that students hand in to."
+)
 @click.option("--due", metavar="TIME", help='Such as "2027-01-31 23:59", in local time by default.')
-@pack_option
+@options.pack
 def init(root: Path, exchange: Path | None, due: str | None) -> None:
     """Add the assignment to a new or existing course, or update it."""
     from relu_riddles.cli.due import parse_due
@@ -49,7 +38,7 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
     start_loading_torch()
     from relu_riddles.course.assignment import add_assignment, confuses_collect
 
-    added = add_assignment(root, pack_folder(), exchange, instant)
+    added = add_assignment(root, options.pack_folder(), exchange, instant)
     for warning in added.warnings:
         say(warning, err=True)
     checks, points = counted(len(added.points), "check"), counted(sum(added.points), "point")
@@ -67,12 +56,12 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
 
 @course.command()
 @course_argument
-@jobs_option
+@options.jobs
 @click.option("--force", is_flag=True, help="Grade unchanged work again too.")
 @click.option("--dry-run", is_flag=True, help="List whose score would move, and write nothing.")
 @click.option("--pictures", is_flag=True, help="Put a picture of each failed riddle in feedback.")
-@unconfined_option
-@pack_option
+@options.unconfined
+@options.pack
 def grade(root: Path, jobs: int | None, **flags: bool) -> None:
     """Grade submitted/ into the gradebook."""
     from relu_riddles.course.store import Store
@@ -86,7 +75,7 @@ def grade(root: Path, jobs: int | None, **flags: bool) -> None:
         from relu_riddles.course.layout import open_course
         from relu_riddles.views.terminal import progress
 
-        with open_course(root, pack_folder()) as opened, progress("Grading") as advance:
+        with open_course(root, options.pack_folder()) as opened, progress("Grading") as advance:
             summary = grade_course(opened, workers, Options(students="*", **flags), advance)
     say(*summary.lines())
     if not (summary.graded or summary.unchanged or summary.attention):
@@ -96,8 +85,8 @@ def grade(root: Path, jobs: int | None, **flags: bool) -> None:
 
 @course.command("import")
 @course_argument
-@click.argument("zips", metavar="ZIP...", type=EXISTING, nargs=-1, required=True)
-@pack_option
+@click.argument("zips", metavar="ZIP...", type=options.EXISTING, nargs=-1, required=True)
+@options.pack
 def import_(root: Path, zips: tuple[Path, ...]) -> None:
     """Take in submit zips, and Canvas or Moodle downloads."""
     from relu_riddles.course.importing import import_zips
@@ -105,7 +94,7 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
     from relu_riddles.views.terminal import print_table
 
     paths = [path.absolute() for path in zips]
-    with open_course(root, pack_folder()) as opened:
+    with open_course(root, options.pack_folder()) as opened:
         intake = import_zips(opened, paths)
     say(f"Imported {counted(len(intake.placed), 'attempt')}; {intake.unchanged:,} unchanged.")
     print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
@@ -119,16 +108,18 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
 
 @course.command()
 @course_argument
-@html_option
-@click.option("--csv", type=OUTPUT, metavar="FILE", help="Also write a row for each student.")
-@pack_option
+@options.html
+@click.option(
+    "--csv", type=options.OUTPUT, metavar="FILE", help="Also write a row for each student."
+)
+@options.pack
 def report(root: Path, html: Path | None, csv: Path | None) -> None:
     """Show the class, check by check."""
     from relu_riddles.course.layout import open_course
     from relu_riddles.course.results import read_classroom
     from relu_riddles.views import tables, terminal
 
-    with open_course(root, pack_folder()) as opened:
+    with open_course(root, options.pack_folder()) as opened:
         classroom = read_classroom(opened)
     say(classroom.headline)
     for table in tables.class_tables(classroom):
@@ -142,8 +133,8 @@ def report(root: Path, html: Path | None, csv: Path | None) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
-@pack_option
+@click.argument("folder", metavar="[DIR]", type=options.FOLDER, required=False)
+@options.pack
 def demo(folder: Path | None) -> None:
     """Take a sample class through a real course."""
     from relu_riddles.grading.pool import WorkerPool
@@ -160,7 +151,7 @@ def demo(folder: Path | None) -> None:
         from relu_riddles.course.results import read_classroom
         from relu_riddles.views import pages, tables, terminal
 
-        root = run_demo(folder, pack_folder(), workers, say)
+        root = run_demo(folder, options.pack_folder(), workers, say)
     with open_course(root) as opened:
         classroom = read_classroom(opened)
     (root / "class.html").write_text(pages.class_page(classroom), "utf-8")

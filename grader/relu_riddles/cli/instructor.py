@@ -5,33 +5,21 @@ from pathlib import Path
 
 import click
 
-from relu_riddles.cli.common import (
-    ANY_PATH,
-    FOLDER,
-    Exit,
-    chosen_pack,
-    jobs_option,
-    json_option,
-    keep_traceback,
-    pack_option,
-    say,
-    say_json,
-    start_loading_torch,
-    unconfined_option,
-)
+from relu_riddles.cli import options
+from relu_riddles.cli.common import Exit, keep_traceback, say, say_json, start_loading_torch
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", type=ANY_PATH, nargs=-1, required=True)
-@json_option
-@jobs_option
-@unconfined_option
-@pack_option
+@click.argument("paths", metavar="PATH...", type=options.ANY_PATH, nargs=-1, required=True)
+@options.json
+@options.jobs
+@options.unconfined
+@options.pack
 def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: bool) -> None:
     """Run the hidden checks on submissions, with no course."""
     from relu_riddles.grading.pool import WorkerPool, available_cores
 
-    pack = chosen_pack()
+    pack = options.chosen_pack()
     pack.require_solutions()
     with WorkerPool(min(len(paths), jobs or available_cores())) as workers:
         workers.start()
@@ -56,8 +44,8 @@ def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: 
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
-@pack_option
+@click.argument("folder", metavar="DIR", type=options.FOLDER)
+@options.pack
 def release(folder: Path) -> None:
     """Write the students' wheel, which holds no secret."""
     start_loading_torch()
@@ -65,7 +53,7 @@ def release(folder: Path) -> None:
     from relu_riddles.packs.verify import require_sound
     from relu_riddles.packs.wheel import write_wheel
 
-    pack = chosen_pack()
+    pack = options.chosen_pack()
     for warning in require_sound(pack, Settings()):
         say(warning, err=True)
     wheel = write_wheel(pack, folder)
@@ -74,14 +62,14 @@ def release(folder: Path) -> None:
 
 @click.command()
 @click.option("--write", is_flag=True, help="First write the generated files in exercises/ anew.")
-@pack_option
+@options.pack
 def verify(write: bool) -> None:
     """Check a pack of riddles against itself."""
     start_loading_torch()
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs import verify as verifier
 
-    pack = chosen_pack()
+    pack = options.chosen_pack()
     if write:
         verifier.write_generated(pack)
     outcomes = verifier.verify(pack, Settings())

@@ -7,16 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from relu_riddles.cli import options
 from relu_riddles.cli.common import (
-    EXISTING,
-    FOLDER,
-    OUTPUT,
     Exit,
-    chosen_pack,
-    html_option,
-    json_option,
     keep_traceback,
-    pack_option,
     save,
     say,
     say_json,
@@ -33,15 +27,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
+@click.argument("folder", metavar="[DIR]", type=options.FOLDER, default=".")
 @click.option("--notebook", is_flag=True, help="Also write riddles.ipynb, to work in Jupyter.")
-@pack_option
+@options.pack
 def init(folder: Path, notebook: bool) -> None:
     """Write the stubs and statements. Nothing is overwritten."""
     from relu_riddles.model.settings import read_settings
     from relu_riddles.packs.handout import STATEMENT, Handout
 
-    files = Handout(chosen_pack().riddles, read_settings(folder)).files(
+    files = Handout(options.chosen_pack().riddles, read_settings(folder)).files(
         stubs=True, notebook=notebook
     )
     folder.mkdir(parents=True, exist_ok=True)
@@ -57,12 +51,12 @@ def init(folder: Path, notebook: bool) -> None:
 
 
 @click.command()
-@click.argument("path", type=EXISTING, default=".")
+@click.argument("path", type=options.EXISTING, default=".")
 @click.option("--riddle", "riddles", metavar="ID", multiple=True, help="Check only this riddle.")
-@json_option
-@html_option
+@options.json
+@options.html
 @click.option("--watch", is_flag=True, help="Check again on every save, until Ctrl-C.")
-@pack_option
+@options.pack
 def check(
     path: Path, riddles: tuple[str, ...], as_json: bool, html: Path | None, watch: bool
 ) -> None:
@@ -71,7 +65,7 @@ def check(
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
     from relu_riddles.views import terminal
 
-    pack = chosen_pack()
+    pack = options.chosen_pack()
     config = self_check_config(path, pack, tuple(pack.riddle(r).id for r in riddles))
 
     def show(report: "Report", quiet: set[str]) -> None:
@@ -104,10 +98,10 @@ def check(
 @click.command()
 @click.argument("riddle_id", metavar="ID")
 @click.option("--level", type=click.IntRange(1), default=1, metavar="N", help="1 is the mildest.")
-@pack_option
+@options.pack
 def hint(riddle_id: str, level: int) -> None:
     """Give hints for a riddle, mildest first."""
-    riddle = chosen_pack().riddle(riddle_id)
+    riddle = options.chosen_pack().riddle(riddle_id)
     if level > len(riddle.hints):
         raise InputError(f"{riddle.id} has {len(riddle.hints)} levels of hints.")
     for number, text in enumerate(riddle.hints[:level], 1):
@@ -117,10 +111,12 @@ def hint(riddle_id: str, level: int) -> None:
 
 
 @click.command()
-@click.argument("path", type=EXISTING, default=".")
+@click.argument("path", type=options.EXISTING, default=".")
 @click.option("--student", metavar="ID", help="Your id in the course. The default is your login.")
-@click.option("--zip", "zip_file", type=OUTPUT, metavar="FILE", help="Write a zip to upload.")
-@pack_option
+@click.option(
+    "--zip", "zip_file", type=options.OUTPUT, metavar="FILE", help="Write a zip to upload."
+)
+@options.pack
 def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     """Check your work and hand it in, finished or not."""
     start_loading_torch()
@@ -133,7 +129,7 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     if fetched and not zip_file:
         raise InputError(f"The assignment is in {path / ASSIGNMENT}. Run `riddles submit` there.")
     path = path.resolve()
-    config = self_check_config(path, chosen_pack())
+    config = self_check_config(path, options.chosen_pack())
     hand_in = prepare_hand_in(path, config)
     terminal.print_report(hand_in.report, config.pack.riddles)
     trouble = hand_in.missing or hand_in.report.attention

@@ -27,7 +27,6 @@ from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.settings import SETTINGS_FILE, read_settings
 from relu_riddles.packs.handout import STUB_LINE, Handout
 from relu_riddles.packs.verify import require_sound
-from relu_riddles.sandbox.host.builder import UNCONFINED
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def add_assignment(
     settings = read_settings(root)
     pack = open_pack(pack_folder or (settings.pack and root / settings.pack))
     warnings = require_sound(pack, settings)
-    with hidden_checks(GradingConfig(pack, settings, UNCONFINED)) as checks:
+    with hidden_checks(GradingConfig(pack, settings, confinement=None)) as checks:
         further = {c.id: (c.points, c.description) for c in checks if not c.rule}
     handout = Handout(pack.riddles, settings, further)
     files = handout.files(stubs=True, notebook=True, grade_cells=True)

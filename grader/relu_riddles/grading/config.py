@@ -7,8 +7,9 @@ from pathlib import Path
 from relu_riddles.common.errors import InputError
 from relu_riddles.model.pack import Pack, bundled_pack
 from relu_riddles.model.settings import Settings
-from relu_riddles.sandbox.host.builder import UNCONFINED, Confinement
+from relu_riddles.sandbox.host import libraries
 from relu_riddles.sandbox.host.launcher import shared_launcher
+from relu_riddles.sandbox.protocol import Confinement
 
 
 @dataclass(frozen=True)
@@ -16,19 +17,20 @@ class GradingConfig:
     """The configuration of one run of the grader.
 
     The hidden checks draw their arguments from `seed`. `only` narrows the run to some riddle ids
-    or check ids. With `keep_networks`, a report holds the circuits that pictures need.
+    or check ids. Without a `confinement`, student code runs with no guards.
+    With `keep_networks`, a report holds the circuits that pictures need.
     """
 
     pack: Pack
     settings: Settings
-    confinement: Confinement
+    confinement: Confinement | None
     seed: str = "no course"
     only: tuple[str, ...] = ()
     keep_networks: bool = False
 
     @property
     def confined(self) -> bool:
-        return self.confinement.readable is not None
+        return self.confinement is not None
 
     def includes(self, check_id: str) -> bool:
         return not self.only or check_id in self.only or check_id.partition(".")[0] in self.only
@@ -41,12 +43,13 @@ class GradingConfig:
             )
 
 
-def confinement_for(pack: Pack, secrets: Iterable[Path], unconfined: bool = False) -> Confinement:
-    if unconfined:
-        return UNCONFINED
-    return Confinement.hiding([pack.solutions, bundled_pack().solutions, *secrets])
+def confinement_for(
+    pack: Pack, secrets: Iterable[Path], unconfined: bool = False
+) -> Confinement | None:
+    hidden = [pack.solutions, bundled_pack().solutions, *secrets]
+    return None if unconfined else Confinement(*libraries.visible(hidden))
 
 
-def self_check_confinement(pack: Pack) -> Confinement:
+def self_check_confinement(pack: Pack) -> Confinement | None:
     """Confine the self-check where that is possible, to show what the grader would forbid."""
     return confinement_for(pack, [], unconfined=bool(shared_launcher().missing_guards))

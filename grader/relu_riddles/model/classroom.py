@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from statistics import mean, median
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -43,25 +42,6 @@ class Student:
         return any(scores) or (bool(scores) and None not in scores)
 
 
-class Band(NamedTuple):
-    label: str
-    students: int
-
-
-class Rate(NamedTuple):
-    check: str
-    passed: int
-    share: float
-
-
-class CommonMistake(NamedTuple):
-    riddle: str
-    kind: str
-    students: int
-    student: str
-    example: str
-
-
 @dataclass(frozen=True)
 class Classroom:
     """A class, with those who handed nothing in. `points` are the most for each check."""
@@ -83,33 +63,28 @@ class Classroom:
         total = sum(self.points.values())
         return f"{text}: mean {mean(finals):.1f} and median {median(finals):g}, out of {total:g}."
 
-    def distribution(self) -> list[Band]:
+    def distribution(self) -> dict[str, int]:
         """Count the final scores in ten bands, and full marks in one of their own."""
         total = sum(self.points.values()) or 1
         counts = Counter(min(_BANDS, int(s.final * _BANDS / total + 1e-9)) for s in self.graded)
         edges = [f"{total * band / _BANDS:g}" for band in range(_BANDS + 1)]
         labels = [*(f"{edges[b]} to under {edges[b + 1]}" for b in range(_BANDS)), edges[-1]]
-        return [Band(label, counts[band]) for band, label in enumerate(labels)]
+        return {label: counts[band] for band, label in enumerate(labels)}
 
-    def pass_rates(self) -> list[Rate]:
-        graded = self.graded
-        passes = Counter(c.id for s in graded for c in s.checks if c.status == "passed")
-        return [
-            Rate(name, passes[name], passes[name] / max(1, len(graded))) for name in self.points
-        ]
+    def passes(self) -> dict[str, int]:
+        """How many students pass each check."""
+        passes = Counter(c.id for s in self.graded for c in s.checks if c.status == "passed")
+        return {name: passes[name] for name in self.points}
 
-    def mistakes(self) -> list[CommonMistake]:
-        """The commonest mistakes. A student counts once for each kind of mistake in a riddle."""
+    def mistakes(self) -> list[tuple[tuple[str, str], dict[str, str]]]:
+        """The commonest (riddle, mistake) pairs, each with one message for each student."""
         examples: dict[tuple[str, str], dict[str, str]] = {}
         for student in self.students:
             for check in student.checks:
                 if check.status == "failed" and check.mistake not in (None, Kind.UNREADABLE):
                     key = (check.id.partition(".")[0], str(check.mistake))
                     examples.setdefault(key, {}).setdefault(student.id, check.message)
-        found = (
-            CommonMistake(*key, len(by), *next(iter(by.items()))) for key, by in examples.items()
-        )
-        return sorted(found, key=lambda mistake: -mistake.students)[:_MISTAKES]
+        return sorted(examples.items(), key=lambda item: -len(item[1]))[:_MISTAKES]
 
     def neuron_counts(self) -> dict[str, list[tuple[int, int]]]:
         """For each riddle, (neurons, students) among the answers that pass its first check."""
@@ -121,6 +96,3 @@ class Classroom:
             riddle: sorted(Counter(c.neurons or 0 for c in passed if c.id == name).items())
             for riddle, name in first.items()
         }
-
-    def needing_attention(self) -> list[Student]:
-        return [student for student in self.students if student.attention]

@@ -4,7 +4,7 @@ import math
 import os
 import socket
 import struct
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -20,8 +20,15 @@ T = TypeVar("T")
 HEADER = struct.Struct("!I")
 
 
+class Confinement(NamedTuple):
+    """The paths that a confined child may read whole, and the folders that it may only list."""
+
+    readable: list[str]
+    listable: list[str]
+
+
 class Start(Struct, frozen=True):
-    """The first message to a child. With `readable` None, the child is not confined."""
+    """The first message to a child. Without a `confinement`, it runs with no guards."""
 
     program: Program
     builder: str
@@ -29,8 +36,7 @@ class Start(Struct, frozen=True):
     inputs: int
     limits: Limits
     scratch: str
-    readable: list[str] | None
-    listable: list[str]
+    confinement: Confinement | None
 
 
 class Request(Struct, frozen=True):

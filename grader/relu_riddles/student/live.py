@@ -19,7 +19,6 @@ from relu_riddles.model.program import LiveFunction
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Settings
-from relu_riddles.sandbox.host.builder import UNCONFINED
 from relu_riddles.submission.attempts import Attempt
 
 
@@ -27,7 +26,7 @@ def check_live(
     builder: Callable[..., object], riddle: Riddle, pack: Pack, settings: Settings, *only: str
 ) -> Report:
     """Run the self-check on a function. It may use any module of the session, so has no guards."""
-    config = GradingConfig(pack, settings, UNCONFINED, only=only, keep_networks=True)
+    config = GradingConfig(pack, settings, confinement=None, only=only, keep_networks=True)
     name = getattr(builder, "__name__", riddle.builder)
     report = grade_attempt(riddle, _attempt(name, builder), public_checks(config), config)
     return Report.joined(name, config.confined, [report], [])

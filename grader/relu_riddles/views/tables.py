@@ -64,23 +64,14 @@ def _formula(lines: list[str], exact: bool) -> str:
 
 
 def class_tables(classroom: Classroom) -> Iterator[Table]:
-    bands = classroom.distribution()
-    tallest = max(band.students for band in bands) or 1
-    yield Table(
-        "Final scores",
-        ["points", "students", ""],
-        [(band.label, band.students, _bar(band.students / tallest)) for band in reversed(bands)],
-    )
-    yield Table(
-        "Pass rates",
-        ["check", "passed", "rate", ""],
-        [(r.check, r.passed, f"{r.share:.0%}", _bar(r.share)) for r in classroom.pass_rates()],
-    )
-    yield Table(
-        "Commonest mistakes",
-        ["riddle", "mistake", "students", "example"],
-        [(m.riddle, m.kind, m.students, f"{m.student}: {m.example}") for m in classroom.mistakes()],
-    )
+    bands, graded = classroom.distribution(), len(classroom.graded) or 1
+    tallest = max(bands.values()) or 1
+    lines = [(label, count, _bar(count / tallest)) for label, count in reversed(bands.items())]
+    yield Table("Final scores", ["points", "students", ""], lines)
+    rates = [(c, n, f"{n / graded:.0%}", _bar(n / graded)) for c, n in classroom.passes().items()]
+    yield Table("Pass rates", ["check", "passed", "rate", ""], rates)
+    common = [(*key, len(by), ": ".join(min(by.items()))) for key, by in classroom.mistakes()]
+    yield Table("Commonest mistakes", ["riddle", "mistake", "students", "example"], common)
     yield Table(
         "Neurons in the answers that pass the first check",
         ["riddle", "size", "students"],
@@ -93,7 +84,7 @@ def class_tables(classroom: Classroom) -> Iterator[Table]:
     yield Table(
         "Needs your attention",
         ["student", "name", "why"],
-        [(s.id, s.name, " ".join(s.attention)) for s in classroom.needing_attention()],
+        [(s.id, s.name, " ".join(s.attention)) for s in classroom.students if s.attention],
     )
 
 

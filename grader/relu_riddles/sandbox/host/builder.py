@@ -1,8 +1,6 @@
 """One student's builder for one riddle: call it as often as the checks ask, within the limits."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -12,28 +10,13 @@ from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.program import Program, Script
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Limits
-from relu_riddles.sandbox.host import libraries, scratch
+from relu_riddles.sandbox.host import scratch
 from relu_riddles.sandbox.host.launcher import shared_launcher
 from relu_riddles.sandbox.host.process import ChildProcess, Overtime
-from relu_riddles.sandbox.protocol import NetworkReply, RefusalReply, Request, Start
+from relu_riddles.sandbox.protocol import Confinement, NetworkReply, RefusalReply, Request, Start
 
 _DROPPED_STEPS = 4
 _MESSAGE_LENGTH = 1500
-
-
-@dataclass(frozen=True)
-class Confinement:
-    """What children may see. With `readable` None they are not confined."""
-
-    readable: list[str] | None
-    listable: list[str]
-
-    @classmethod
-    def hiding(cls, secrets: Iterable[Path]) -> "Confinement":
-        return cls(*libraries.visible(secrets))
-
-
-UNCONFINED = Confinement(None, [])
 
 
 class SandboxedBuilder:
@@ -45,7 +28,7 @@ class SandboxedBuilder:
         program: Program,
         files: Mapping[str, bytes],
         limits: Limits,
-        confinement: Confinement,
+        confinement: Confinement | None,
     ) -> None:
         self.riddle, self.program, self.files = riddle, program, files
         self.limits, self.confinement = limits, confinement
@@ -113,7 +96,7 @@ class SandboxedBuilder:
 
     def _start(self) -> ChildProcess:
         launcher = shared_launcher()
-        if self.confinement.readable is not None and launcher.missing_guards:
+        if self.confinement and launcher.missing_guards:
             raise GraderFault(f"student code cannot be confined: {launcher.missing_guards}")
         start = Start(
             program=self.program,
@@ -122,8 +105,7 @@ class SandboxedBuilder:
             inputs=len(self.riddle.inputs),
             limits=self.limits,
             scratch=str(scratch.create(launcher.home, self.files)),
-            readable=self.confinement.readable,
-            listable=self.confinement.listable,
+            confinement=self.confinement,
         )
         return ChildProcess(launcher, start, self.files)
 

@@ -11,12 +11,9 @@ from relu_riddles.capture import locations
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.child.output import Output
 from relu_riddles.sandbox.child.serving import serve, warm_up
+
+__all__ = ["run_child", "warm_up"]
 from relu_riddles.sandbox.protocol import Start
-
-
-def prepare() -> None:
-    """Do, once for all children, what would slow down the start of each."""
-    warm_up()
 
 
 def run_child(channel: socket.socket) -> NoReturn:
@@ -40,8 +37,8 @@ def _settle_in(start: Start) -> Output:
         from relu_riddles.sandbox.host import guards
 
         guards.limit_resources(start.limits)
-        if start.readable is not None:
-            guards.confine(start.scratch, start.readable, start.listable)
+        if start.confinement:
+            guards.confine(start.scratch, *start.confinement)
             # No file's mode can be changed from here on, and `shutil.copy` need not fail for that.
             shutil.copymode = shutil.copystat = lambda *_, **__: None
     return output

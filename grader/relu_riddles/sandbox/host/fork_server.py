@@ -28,7 +28,7 @@ def main() -> None:
     from relu_riddles.sandbox.host import child_start
 
     try:
-        child_start.prepare()
+        child_start.warm_up()
         guards.signal_when_parent_dies(0)
         trouble = guards.self_test(home)
         gc.freeze()  # or a child's collector copies every page that it walks

@@ -1,0 +1,45 @@
+"""The options and kinds of path that several commands take."""
+
+import os
+from pathlib import Path
+
+import click
+
+from relu_riddles.model.pack import Pack, open_pack
+
+ANY_PATH = click.Path(path_type=Path, readable=False)
+EXISTING = click.Path(path_type=Path, exists=True)
+FOLDER = click.Path(path_type=Path, file_okay=False)
+OUTPUT = click.Path(path_type=Path, dir_okay=False, readable=False)
+
+
+def _remember_pack(context: click.Context, _: object, folder: Path | None) -> None:
+    if folder:
+        context.meta["pack"] = folder.resolve()
+
+
+pack = click.option(
+    "--pack",
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember_pack,
+    help="Use the riddles in this folder. The default is $RIDDLES_PACK, or the bundled ones.",
+)
+json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. The default is one a core."
+)
+unconfined = click.option(
+    "--unconfined", is_flag=True, help="Run students' code with all your rights and no guards."
+)
+
+
+def pack_folder() -> Path | None:
+    named = click.get_current_context().meta.get("pack") or os.environ.get("RIDDLES_PACK")
+    return Path(named).resolve() if named else None
+
+
+def chosen_pack() -> Pack:
+    return open_pack(pack_folder())
