@@ -4,19 +4,22 @@ A rule takes the tape and the operation's own arguments, with tensors as arrays 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from relu_riddles.capture.tape import Element, MixesRows, NotAllowed, Tape, Value, reciprocal
+from relu_riddles.capture.refusals import NotAllowed, is_random, mixes_rows
+from relu_riddles.capture.tape import Element, Tape, Value, reciprocal
 
 Elements = NDArray[Any]
 Rule = Callable[..., Any]
+
+_MANY_SUMS = 48  # from here on, a product of matrices is worth the set-up of `Tape.layer`
 
 
 def _each(rule: Callable[..., Element]) -> Rule:
@@ -73,7 +76,7 @@ def _rrelu(
     training: bool = False,
 ) -> Element:
     if training:
-        raise NotAllowed("is random")
+        raise is_random()
     return tape.kink(x, (low + high) / 2)
 
 
@@ -92,11 +95,27 @@ def _matmul(
     offsets = iter(biases.flat)
     if alpha != 1:
         rows = [[tape.total([(alpha, element)]) for element in row] for row in rows]
-    return [
-        tape.total([*zip(row, column, strict=True), (beta, next(offsets))])
-        for row in rows
-        for column in columns
-    ]
+    if biases.size < _MANY_SUMS:
+        sums = [zip(row, column, strict=True) for row in rows for column in columns]
+        return [tape.total([*pairs, (beta, next(offsets))]) for pairs in sums]
+    return [tape.total([(1, x), (beta, next(offsets))]) for x in _products(tape, rows, columns)]
+
+
+def _products(tape: Tape, rows: list[list[Any]], columns: list[list[Any]]) -> Iterable[Element]:
+    """Each row times each column. A layer's weights may stand on either side."""
+    if all(map(_of_one_example, rows)) and all(map(_constant, columns)):
+        return chain.from_iterable(tape.layer(row, columns) for row in rows)
+    if all(map(_of_one_example, columns)) and all(map(_constant, rows)):
+        return chain.from_iterable(zip(*(tape.layer(c, rows) for c in columns), strict=True))
+    return (tape.total(zip(row, column, strict=True)) for row in rows for column in columns)
+
+
+def _of_one_example(elements: list[Any]) -> bool:
+    return set(map(type, elements)) == {Value} and len({value.row for value in elements}) == 1
+
+
+def _constant(elements: list[Element]) -> bool:
+    return Value not in map(type, elements)
 
 
 def _addmm(tape: Tape, bias: Elements, a: Elements, b: Elements, **factors: Element) -> Any:
@@ -141,7 +160,7 @@ def _cumsum(tape: Tape, x: Elements, dim: int, **_: object) -> Any:
 def _batch_norm(tape: Tape, x: Elements, *args: Any) -> Any:
     *statistics, training, _, eps = args
     if training:
-        raise MixesRows
+        raise mixes_rows()
 
     def normalise(
         x: Element, gain: Element | None, shift: Element | None, mean: Element, var: Element
@@ -227,7 +246,7 @@ LINEAR = frozenset(
 # They read their argument's shape and none of its values.
 SHAPE_ONLY = frozenset(
     """
-    zeros_like ones_like full_like empty_like rand_like randn_like zero is_same_size
+    zeros_like ones_like full_like empty_like zero is_same_size
     new_zeros new_ones new_full new_empty new_empty_strided
     """.split()  # noqa: SIM905
 )

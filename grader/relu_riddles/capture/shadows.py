@@ -10,7 +10,8 @@ import torch
 from torch import Tensor
 
 from relu_riddles.capture.operations import Elements
-from relu_riddles.capture.tape import Value
+from relu_riddles.capture.tape import Illegal, Value
+from relu_riddles.capture.torch_private import storage_id
 
 
 class Shadows:
@@ -24,6 +25,11 @@ class Shadows:
         shadow = self._view(tensor)
         return shadow is not None and any(shadow.flat)
 
+    def illegal(self, tensor: Tensor) -> Illegal | None:
+        shadow = self._view(tensor)
+        elements = () if shadow is None else shadow.flat
+        return next((element for element in elements if isinstance(element, Illegal)), None)
+
     def read(self, tensor: Tensor) -> Elements:
         shadow = self._view(tensor)
         if shadow is not None and all(shadow.flat):
@@ -33,15 +39,18 @@ class Shadows:
         return constants if shadow is None else np.where(shadow.astype(bool), shadow, constants)
 
     def write(self, tensor: Tensor, elements: Any) -> None:
-        storage = tensor.untyped_storage()
+        storage, key = tensor.untyped_storage(), storage_id(tensor)
         elements = elements.flat if isinstance(elements, np.ndarray) else elements
         flat = np.fromiter([c if isinstance(c, Value) else None for c in elements], object)
-        if storage._cdata not in self._storages:
+        if key not in self._storages:
             size = storage.nbytes() // tensor.element_size()
             fills_it = size == len(flat) and tensor.is_contiguous()
-            self._storages[storage._cdata] = (flat if fills_it else np.empty(size, object), storage)
+            self._storages[key] = (flat if fills_it else np.empty(size, object), storage)
             if fills_it:
                 return
+        known, _ = self._storages[key]
+        if (grown := storage.nbytes() // tensor.element_size() - len(known)) > 0:
+            self._storages[key] = (np.concatenate([known, np.empty(grown, object)]), storage)
         shadow = self._view(tensor)
         assert shadow is not None
         shadow.flat[:] = flat
@@ -49,7 +58,7 @@ class Shadows:
     def _view(self, tensor: Tensor) -> Elements | None:
         if tensor.layout != torch.strided:
             return None
-        if (known := self._storages.get(tensor.untyped_storage()._cdata)) is None:
+        if (known := self._storages.get(storage_id(tensor))) is None:
             return None
         elements = known[0][int(tensor.storage_offset()) :]
         if tensor.is_contiguous():

@@ -1,64 +1,64 @@
 """Exact symbolic values, and the neurons that are made of them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import Any
 
-from relu_riddles.capture import locations
+from relu_riddles.capture import locations, refusals
+from relu_riddles.capture.refusals import NotAllowed
 from relu_riddles.model import size
 from relu_riddles.model.affine import ONE, Affine, Number, combine, variable
 from relu_riddles.model.circuit import Circuit, Neuron
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
-ALLOWED = (
-    "A network may add values, scale them by constants, apply ReLU (or abs, clamp, leaky ReLU), "
-    "and end in one torch.sigmoid."
-)
-
-
-class NotAllowed(Exception):
-    """The operation in hand is illegal. The message completes a sentence that starts with it."""
-
-
-class MixesRows(NotAllowed):
-    def __init__(self) -> None:
-        super().__init__("mixes the rows of a batch")
-
-
-class UnevenRows(Refusal):
-    """A refusal of a network whose rows do not all go through one and the same function."""
+SIGMOID = math.inf  # in the place of a leak, as no real one is infinite
 
 
 class Value:
-    """A number that depends on the input: an affine form of one row of the batch."""
+    """A number that depends on the input: an affine form of one row of the batch.
 
-    __slots__ = ("form", "row")
+    `reach` has a bit for each of the row's neurons that feeds it, even through a weight of zero.
+    """
 
-    def __init__(self, row: int, form: Affine) -> None:
-        self.row, self.form = row, form
+    __slots__ = ("form", "reach", "rounding", "row")
+    rounding: Any  # set only on a RoundingTape
+
+    def __init__(self, row: int, form: Affine, reach: int = 0) -> None:
+        self.row, self.form, self.reach = row, form, reach
+
+
+class Illegal(Value):
+    """The result of an illegal operation. It is refused only if it reaches the output."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
 
 
 Element = Value | Number
 
 
 class Tape:
-    """The neurons made so far. All rows of the batch must make the same, and share the list."""
+    """The neurons that each row of a batch has made. All rows must end with the same circuit."""
 
     def __init__(self, rows: int, inputs: int, limits: Limits) -> None:
         self.inputs, self.limits = inputs, limits
-        self.neurons: list[Neuron] = []
-        self.made = [0] * rows
-        self.weights = 0
-        self.sigmoid_place: str | None = None
-        self._outputs: list[Affine] = []
-        self._sums: dict[tuple[object, ...], tuple[Affine, object]] = {}
+        self.neurons: list[list[Neuron]] = [[] for _ in range(rows)]
+        self._weights = [0] * rows
+        self._variables = [variable(index) for index in range(1 + inputs)]
+        self._sigmoid_places: dict[tuple[int, int], str] = {}
+        self._sums: dict[tuple[object, ...], tuple[Any, object]] = {}
+
+    def input(self, row: int, column: int) -> Value:
+        return Value(row, self._variables[1 + column])
 
     def total(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
         """The sum of the products of the pairs."""
         terms: list[tuple[Number, Affine]] = []
         key: list[object] = []
-        row = unweighted_row = None
+        unweighted: list[Value] = []
+        row, reach = None, 0
         for weight, value in pairs:
             if isinstance(weight, Value):
                 if isinstance(value, Value):
@@ -68,126 +68,120 @@ class Tape:
                 terms.append((value if weight == 1 else _exact(weight) * _exact(value), ONE))
             elif weight:
                 if row != value.row and row is not None:
-                    raise MixesRows
-                row = value.row
+                    raise refusals.mixes_rows()
+                row, reach = value.row, reach | value.reach
                 terms.append((weight, value.form))
             else:
-                unweighted_row = value.row
+                unweighted.append(value)
                 continue
             key += terms[-1][0], id(terms[-1][1])
         # The other rows are about to ask for the same sum. Keeping `terms` keeps its ids in use.
         if (known := self._sums.get(lookup := tuple(key))) is None:
             known = self._sums[lookup] = (_combined(terms), terms)
-        row = unweighted_row if row is None else row
-        return known[0].coefficient(0) if row is None else Value(row, known[0])
+        form: Affine = known[0]
+        for value in unweighted:
+            row = value.row if row is None else row
+            reach |= value.reach if value.row == row else 0
+        return form.coefficient(0) if row is None else Value(row, form, reach)
 
-    def forget_sums(self) -> None:
+    def layer(self, values: Sequence[Value], weights: list[list[Number]]) -> list[Value]:
+        """A `total` of one row's values for each list of weights, but much faster."""
+        forms, reach = [value.form for value in values], 0
+        for value in values:
+            reach |= value.reach
+        if (known := self._sums.get(key := (id(weights), *map(id, forms)))) is None:
+            sums = [_combined(zip(line, forms, strict=True)) for line in weights]
+            known = self._sums[key] = (sums, (weights, forms))
+        return [Value(values[0].row, form, reach) for form in known[0]]
+
+    def finish_operation(self, elements: Any) -> Any:
+        """Called with the elements of each operation's result. It returns those to store."""
         self._sums.clear()
+        return elements
 
     def kink(self, value: Element, leak: Element = 0) -> Element:
         if isinstance(leak, Value):
             raise NotAllowed("has a slope that depends on the input")
         if not isinstance(value, Value):
             return value if value > 0 else self.total([(leak, value)])
-        if self.sigmoid_place is not None and self.made[value.row] >= len(self.neurons):
-            raise self._misplaced_sigmoid()
-        return self._neuron(value, float(_exact(leak)))
+        return self.neuron(value, float(_exact(leak)) if leak else 0.0)
 
     def sigmoid(self, value: Element) -> Element:
         if not isinstance(value, Value):
             return (1 + math.tanh(value / 2)) / 2
-        if self.made[value.row] == len(self.neurons):
-            if self.sigmoid_place is not None:
-                raise self._misplaced_sigmoid()
-            self.sigmoid_place = locations.here()
-        return self._neuron(value, math.inf)  # no real leak is infinite, so this marks it
+        self._sigmoid_places[value.row, len(self.neurons[value.row])] = locations.here()
+        return self.neuron(value, SIGMOID)
 
     def extreme(self, first: Element, second: Element, sign: int) -> Element:
         """The larger of the two, or with a sign of -1 the smaller."""
         if isinstance(second, Value) and (second.form.weights or not isinstance(first, Value)):
             first, second = second, first
-        if isinstance(second, Value) and not second.form.weights:  # such as 0 * x
-            second = second.form.coefficient(0)
-        if isinstance(second, Value):
+        if isinstance(second, Value) and second.form.weights:
             raise NotAllowed("compares two values that both depend on the input")
-        if sign * second == -math.inf:
+        if second == -sign * math.inf:
             return first
-        if not isinstance(first, Value):
+        if not isinstance(first, Value) and not isinstance(second, Value):
             return first if sign * first >= sign * second else second
-        excess = self.kink(self.total([(sign, first), (1, -sign * second)]))
+        excess = self.kink(self.total([(sign, first), (-sign, second)]))
         return self.total([(sign, excess), (1, second)])
 
+    def neuron(self, value: Value, leak: float) -> Value:
+        made = self.neurons[value.row]
+        made.append(Neuron(value.form, leak))
+        self._weights[value.row] += value.form.weights
+        size.check_size(len(made), self._weights[value.row], self.limits)
+        if (index := self.inputs + len(made)) == len(self._variables):
+            self._variables.append(variable(index))
+        return Value(value.row, self._variables[index], value.reach | 1 << (len(made) - 1))
+
     def circuit(self, outputs: list[Element]) -> Circuit:
-        forms = [
-            element.form if isinstance(element, Value) else _combined([(element, ONE)])
-            for element in outputs
-        ]
-        strays = (
-            isinstance(element, Value) and element.row != row for row, element in enumerate(outputs)
-        )
-        if any(strays) or any(form != forms[0] for form in forms) or len(set(self.made)) > 1:
-            raise uneven_rows()
-        head = forms[0]
-        size.check_size(0, self.weights + head.weights, self.limits)
-        if self.sigmoid_place is None:
-            return Circuit(self.inputs, tuple(self.neurons), head)
-        last = self.inputs + len(self.neurons)
-        if not head.terms.keys() <= {0, last}:
-            raise self._misplaced_sigmoid()
+        """The circuit behind the outputs, of which each row of the batch has one."""
+        circuit, *others = (self._row_circuit(row, output) for row, output in enumerate(outputs))
+        if any(other != circuit for other in others):
+            raise refusals.uneven_rows()
+        size.check_size(circuit.neuron_count, circuit.weight_count, self.limits)
+        return circuit
+
+    def _row_circuit(self, row: int, output: Element) -> Circuit:
+        if not isinstance(output, Value):
+            return Circuit(self.inputs, (), _combined([(output, ONE)]))
+        if output.row != row:
+            raise refusals.uneven_rows()
+        made, head = self.neurons[row], output.form
+        kept = [position for position in range(len(made)) if output.reach >> position & 1]
+        neurons = [made[position] for position in kept]
+        if kept and kept[-1] >= len(kept):
+            first = 1 + self.inputs
+            names = {index: index for index in range(first)}
+            names |= {first + position: index for index, position in enumerate(kept, first)}
+            neurons = [Neuron(_renamed(neuron.z, names), neuron.leak) for neuron in neurons]
+            head = _renamed(head, names)
+
+        sigmoid = next((position for position in kept if made[position].leak == SIGMOID), None)
+        if sigmoid is None:
+            return Circuit(self.inputs, tuple(neurons), head)
+        if sigmoid != kept[-1] or not head.terms.keys() <= {0, self.inputs + len(kept)}:
+            raise refusals.misplaced_sigmoid(self._sigmoid_places[row, sigmoid])
         squash = Affine({min(index, 1): w for index, w in head.terms.items()}, head.scale)
-        return Circuit(self.inputs, tuple(self.neurons[:-1]), self.neurons[-1].z, squash)
-
-    def _neuron(self, value: Value, leak: float) -> Value:
-        position = self.made[value.row]
-        self.made[value.row] += 1
-        if position == len(self.neurons):
-            self.neurons.append(Neuron(value.form, leak))
-            self._outputs.append(variable(1 + self.inputs + position))
-            self.weights += value.form.weights
-            size.check_size(len(self.neurons), self.weights, self.limits)
-        elif self.neurons[position] != Neuron(value.form, leak):
-            raise uneven_rows()
-        return Value(value.row, self._outputs[position])
-
-    def _misplaced_sigmoid(self) -> Refusal:
-        return Refusal(
-            f"{self.sigmoid_place or 'Your network'}: a sigmoid is allowed only as the last "
-            "neuron, with an output that depends on it alone.",
-            "Use ReLUs for everything before it.",
-            "illegal operation",
-        )
+        return Circuit(self.inputs, tuple(neurons[:-1]), neurons[-1].z, squash)
 
 
-def uneven_rows() -> Refusal:
-    return UnevenRows(
-        "Your network does not compute one fixed function of each row of the batch: it mixes rows, "
-        "or depends on the batch's size, on random numbers, or on values taken out of torch.",
-        "Rows are examples and columns are inputs: x[:, 0] is the first input, and x[0] is not.",
-        "mixes rows",
-    )
-
-
-def _not_finite() -> Refusal:
-    place = locations.here() or "Your network"
-    return Refusal(
-        f"{place}: a weight is infinite or NaN, and all must be finite.",
-        "Look for a division by zero, or a number too large for float32.",
-        "weight not finite",
-    )
+def _renamed(form: Affine, names: dict[int, int]) -> Affine:
+    return Affine({names[index]: weight for index, weight in form.terms.items()}, form.scale)
 
 
 def _exact(number: Number) -> Fraction:
     try:
         return Fraction(number)
     except (OverflowError, ValueError):
-        raise _not_finite() from None
+        raise refusals.not_finite() from None
 
 
-def _combined(terms: list[tuple[Number, Affine]]) -> Affine:
+def _combined(terms: Iterable[tuple[Number, Affine]]) -> Affine:
     try:
         form = combine(terms)
     except (OverflowError, ValueError):
-        raise _not_finite() from None
+        raise refusals.not_finite() from None
     if form.bits > size.WEIGHT_BITS:
         raise size.too_precise()
     return form
@@ -197,5 +191,5 @@ def reciprocal(divisor: Element) -> Fraction:
     if isinstance(divisor, Value):
         raise NotAllowed("divides by a value that depends on the input")
     if divisor == 0:
-        raise _not_finite()
+        raise refusals.not_finite()
     return 1 / _exact(divisor)

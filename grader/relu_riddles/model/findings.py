@@ -14,6 +14,7 @@ class Kind(StrEnum):
     OTHER = ""
     NOT_ATTEMPTED = "not attempted"
     UNREADABLE = "unreadable"
+    TOO_COSTLY = "too costly"
     GRADER_FAULT = "grader fault"
     TIME_LIMIT = "time limit"
     MEMORY_LIMIT = "memory limit"

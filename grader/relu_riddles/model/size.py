@@ -1,14 +1,14 @@
 """The limits on the size of a network, which capture and the grader both enforce."""
 
-import math
-
-from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.findings import Refusal
+from relu_riddles.model.findings import Kind, Refusal
 from relu_riddles.model.settings import Limits
 
-# Exact arithmetic takes as long as its numbers are: one weight, and all on a path together.
-WEIGHT_BITS = 4096
-PATH_BITS = 2**17
+WEIGHT_BITS = 4096  # exact arithmetic takes as long as its numbers are
+_GROW_SLOWER = "Look for a construction that grows more slowly."
+
+
+class TooLarge(Refusal):
+    """A refusal of a network that passes one of the limits."""
 
 
 def check_size(neurons: int, weights: int, limits: Limits) -> None:
@@ -18,27 +18,18 @@ def check_size(neurons: int, weights: int, limits: Limits) -> None:
         cause = f"The network passes the limit of {limits.weights:,} non-zero weights."
     else:
         return
-    raise Refusal(cause, "Look for a construction that grows more slowly.", "network too large")
+    raise TooLarge(cause, _GROW_SLOWER, "network too large")
+
+
+def too_wide(width: int, limits: Limits) -> Refusal:
+    cause = f"A layer of {width:,} values is far past the limit of {limits.neurons:,} neurons."
+    return TooLarge(cause, _GROW_SLOWER, "network too large")
 
 
 def too_precise() -> Refusal:
-    return Refusal(
-        "Multiplied out exactly, the network's weights pass the limit on their length "
-        f"({WEIGHT_BITS:,} bits each, {PATH_BITS:,} along a path).",
-        "Use fewer layers in a row, or simpler weights.",
-        "network too large",
+    return TooLarge(
+        "Multiplied out exactly, the network's weights pass the limit on their length, so the "
+        "grader cannot evaluate it.",
+        "Use fewer layers in a row, or weights that are closer in size.",
+        kind=Kind.TOO_COSTLY,
     )
-
-
-def check_path_length(circuit: Circuit) -> None:
-    # The provers' common denominator divides the product of each layer's.
-    bits = 0
-    for layer in circuit.layers:
-        neurons = [circuit.neuron(index) for index in layer]
-        bits += max(n.z.bits + int(abs(n.leak)).bit_length() for n in neurons)
-        common = 1
-        for neuron in neurons:
-            common = math.lcm(common, neuron.z.scale * neuron.leak.as_integer_ratio()[1])
-            if bits + common.bit_length() > 2 * PATH_BITS:
-                raise too_precise()
-        bits += common.bit_length()

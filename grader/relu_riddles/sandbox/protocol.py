@@ -13,7 +13,7 @@ from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
-from relu_riddles.model.size import WEIGHT_BITS, check_path_length, check_size, too_precise
+from relu_riddles.model.size import WEIGHT_BITS, check_size, too_precise
 
 T = TypeVar("T")
 
@@ -42,12 +42,13 @@ class Start(Struct, frozen=True):
 class Request(Struct, frozen=True):
     """Build one network, and run torch's own forward pass on `points`.
 
-    The last three fields serve advice only.
+    A `thorough` build tries many sizes of batch. The last three fields serve advice only.
     """
 
     arguments: dict[str, int]
     points: list[list[float]]
     seconds: float = 0
+    thorough: bool = False
     seed: int = 0
     transpose: bool = False
     fingerprint: bool = False
@@ -137,5 +138,3 @@ def _check_circuit(circuit: Circuit, inputs: int, limits: Limits) -> None:
             raise too_precise()
     if not all(math.isfinite(neuron.leak) for neuron in circuit.neurons):
         raise forged("a weight is not finite")
-
-    check_path_length(circuit)

@@ -72,7 +72,7 @@ def build(
         raise not_a_module(module)
     if request.transpose:
         module = _transposed(module)
-    circuit, outputs = capture(module, inputs, request.points, limits)
+    circuit, outputs = capture(module, inputs, request.points, limits, request.thorough)
     parameters = module.named_parameters() if request.fingerprint else ()
     sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
     return NetworkReply(circuit, outputs, _trained, fingerprints=sums)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from torch import nn
 
 from relu_riddles.capture import locations
-from relu_riddles.capture.module import WEIGHT_SHAPE
+from relu_riddles.capture.refusals import WEIGHT_SHAPE
 from relu_riddles.common.text import counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.settings import Limits

@@ -39,7 +39,7 @@ def warm_up() -> None:
             return torch.sigmoid((1 - hidden[:, 0] - 2 * hidden[:, 1] + 1) / 2)
 
     for _ in range(10):  # Python specialises code that has run a few times
-        request = msgspec.json.decode(msgspec.json.encode(Request({}, [[0, 0]])), type=Request)
+        request = msgspec.json.decode(msgspec.json.encode(Request({}, [[0, 0]] * 2)), type=Request)
         protocol.framed(build(Sample, request, {}, 2, Limits()))
         generators_state()
     msgspec.json.Decoder(Start)
