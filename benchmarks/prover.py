@@ -1,20 +1,26 @@
 """Time the prover, beside Z3, on networks that are captured from torch."""
 
+import runpy
 import statistics
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise, product
 
+import noisy_folds
 import torch
 from sample_class import student
 from torch import nn
 
 from relu_riddles.capture.module import capture
 from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Claim
 from relu_riddles.model.pack import bundled_pack
 from relu_riddles.model.settings import Limits
-from relu_riddles.proof import smt
+from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import goals
+from relu_riddles.proof.provers import smt
 from relu_riddles.proof.verdict import judge
 
 PACK, LIMITS = bundled_pack(), Limits()
@@ -44,14 +50,32 @@ def parity(kind: str, number: int, n: int) -> None:
     line = f"parity, {kind}, n = {n}: {1000 * ours:.1f} ms"
     if n <= 12:
         wanted = goals(claim.cases[0], claim.tolerance, None, True)
-        line += f"; Z3: {1000 * seconds(lambda: not smt.find_miss(circuit, wanted, 0), 1):,.0f} ms"
+        z3 = seconds(lambda: not smt.solve(circuit, wanted, 0, StepBudget(0), 0), 1)
+        line += f"; Z3: {1000 * z3:,.0f} ms"
     print(line)
 
 
-def trained_mlp(inputs: torch.Tensor, targets: torch.Tensor) -> nn.Module:
+def noisy_parity(style: str, dtype: torch.dtype) -> None:
+    """Rounding makes some of these wrong. Each counterexample has been confirmed exactly."""
+    verdicts, slowest = Counter(), 0.0
+    for scale, n in product(noisy_folds.SCALES.values(), range(15, 25)):
+        circuit = circuit_of(noisy_folds.STYLES[style](n, scale, dtype), 1)
+        evidence, time_taken = timed(circuit, PACK.riddle("is_even").checks[0].claim(n=n, start=0))
+        verdicts[evidence] += 1
+        slowest = max(slowest, time_taken)
+    print(f"noisy folds, {style}, {dtype}, n = 15 to 24: {dict(verdicts)}, at most {slowest:.2f} s")
+
+
+def timed(circuit: Circuit, claim: Claim) -> tuple[str, float]:
+    start = time.perf_counter()
+    return judge(circuit, claim, LIMITS.proof_steps).evidence, time.perf_counter() - start
+
+
+def trained_mlp(inputs: torch.Tensor, targets: torch.Tensor, widths: list[int]) -> nn.Module:
     torch.manual_seed(0)
-    hidden = [nn.Linear(inputs.shape[1], 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU()]
-    model = nn.Sequential(*hidden, nn.Linear(64, 1))
+    sizes = pairwise([inputs.shape[1], *widths])
+    hidden = [layer for pair in sizes for layer in (nn.Linear(*pair), nn.ReLU())]
+    model = nn.Sequential(*hidden, nn.Linear(widths[-1], 1))
     optimizer = torch.optim.Adam(model.parameters(), 0.01)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 2000)
     for _ in range(2000):
@@ -62,26 +86,42 @@ def trained_mlp(inputs: torch.Tensor, targets: torch.Tensor) -> nn.Module:
     return model
 
 
-def all_verdicts(riddle_id: str, inputs: torch.Tensor, targets: torch.Tensor) -> None:
+class Ensemble(nn.Module):
+    """A right answer with a little of another network. A proof has to visit all of its pieces."""
+
+    def __init__(self, right: nn.Module, other: nn.Module) -> None:
+        super().__init__()
+        self.right, self.other = right, other
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.right(x) + 1e-6 * self.other(x)[:, 0]
+
+
+def all_verdicts(name: str, riddle_id: str, module: nn.Module) -> None:
     riddle = PACK.riddle(riddle_id)
-    circuit = circuit_of(trained_mlp(inputs, targets), inputs.shape[1])
-    claims = {c.claim(**riddle.parameters): c.name for c in riddle.checks if c.budget is None}
-    start = time.perf_counter()
-    found = [
-        f"{name} {judge(circuit, c, LIMITS.proof_steps).evidence}" for c, name in claims.items()
-    ]
-    print(
-        f"trained 64×64 MLP, {riddle_id}: {time.perf_counter() - start:.2f} s ({', '.join(found)})"
-    )
+    circuit = circuit_of(module, len(riddle.inputs))
+    found = {
+        check.name: timed(circuit, check.claim(**riddle.parameters))
+        for check in riddle.checks
+        if check.budget is None
+    }
+    verdicts = (f"{check} {evidence} in {took:.2f} s" for check, (evidence, took) in found.items())
+    print(f"{name}, {riddle_id}: {', '.join(verdicts)}")
 
 
 if __name__ == "__main__":
     for size in (12, 24, 52):
         parity("n neurons", 0, size)
     parity("2n + 3 neurons", 1, 24)
-    line, pairs = (
-        torch.arange(-20.0, 40),
-        120 * torch.rand(2000, 2, generator=torch.manual_seed(0)) - 60,
-    )
-    all_verdicts("less_than", line[:, None], (line < 10).float())
-    all_verdicts("min", pairs, pairs.min(dim=1).values)
+    for style, dtype in product(noisy_folds.STYLES, (torch.float32, torch.float64)):
+        noisy_parity(style, dtype)
+    line = torch.arange(-20.0, 40)
+    pairs = 120 * torch.rand(2000, 2, generator=torch.manual_seed(0)) - 60
+    right_min = runpy.run_path(str(PACK.solutions / "min.py"))["build_min"]()
+    for widths in ([256], [64, 64]):
+        shape = "×".join(map(str, widths))
+        step = trained_mlp(line[:, None], (line < 10).float(), widths)
+        all_verdicts(f"trained {shape}", "less_than", step)
+        smaller = trained_mlp(pairs, pairs.min(dim=1).values, widths)
+        all_verdicts(f"trained {shape}", "min", smaller)
+        all_verdicts(f"ensemble with {shape}", "min", Ensemble(right_min, smaller))

@@ -6,27 +6,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from relu_riddles.capture.module import capture
 from relu_riddles.model.findings import Refusal
-from relu_riddles.model.settings import Limits
 from support import min_accuracy, min_answer
-
-POINTS = np.random.default_rng(0).uniform(-5, 5, (40, 2)).tolist()
-W = torch.tensor([[1.0, -2.0], [0.5, 3.0]], dtype=torch.float64)
-
-
-class Function(nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-        self.register_buffer("says_float64", W)
-
-    def forward(self, x):
-        return self.function(x)
-
-
-def captured(module, **limits):
-    return capture(module, 2, POINTS, Limits(**limits))[0]
+from support.modules import POINTS, Function, W, captured
 
 
 def assert_same(circuit, module):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from support import CLASSIC, SOLVED, STUBS, run, snapshot, write, zipped
-from support.courses import grade, gradebook, scores
+from support.courses import append, grade, gradebook, scores
 
 pytestmark = pytest.mark.slow
 
@@ -92,6 +92,15 @@ def test_a_moodle_download_and_the_class_report(course):
         "<b>Zoë": ("", ""),
         "": ("", ""),
     }
+
+
+def test_the_class_report_lists_what_was_only_tested(course):
+    append(course / "riddles.toml", "proof_steps = 3000")
+    take_in(course, submit_zip("sample", {"is_even.py": SOLVED["is_even.py"]}))
+    grade(course)
+    listed = run("riddles", "course", "report", course).stdout.partition("Tested, not proved")[2]
+    assert "sample" in listed and "is_even.generalization" in listed
+    assert scores(course) == {"sample": 45}
 
 
 def test_an_id_cannot_lead_out_of_the_course(course):

@@ -4,13 +4,14 @@ from fractions import Fraction
 
 import pytest
 
+from relu_riddles.grading.probes import samples
 from relu_riddles.model.affine import ONE, variable
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Case, Claim, Cycle, below, integers, reals, within
 from relu_riddles.model.settings import Limits
-from relu_riddles.proof import runs, smt
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import goals
+from relu_riddles.proof.provers import runs
 from relu_riddles.proof.scaled import ScaledCircuit
 from relu_riddles.proof.verdict import judge
 from support import PACK
@@ -25,6 +26,7 @@ from support.circuits import (
     parity,
     random_circuit,
     random_form,
+    z3_miss,
 )
 
 STEPS = Limits().proof_steps
@@ -80,21 +82,19 @@ def test_the_integer_prover_agrees_with_brute_force_and_z3(make, count):
         circuit, claim = make(rng)
         (case,) = claim.cases
         wrong = any(is_wrong(circuit, claim, point) for point in grid(case))
-        wanted, budget = goals(case, claim.tolerance, circuit.squash, True), StepBudget(STEPS)
-        scaled = ScaledCircuit(circuit)
-        ours = [runs.find_miss(scaled, g, runs.grid_lines(g, budget), budget) for g in wanted]
-        verdict = judge(circuit, claim, STEPS)
-        z3s = smt.find_miss(circuit, wanted, rlimit=0)
+        wanted = goals(case, claim.tolerance, circuit.squash, True)
+        ours = runs.find_miss(ScaledCircuit(circuit), wanted, StepBudget(STEPS))
+        verdict, z3s = judge(circuit, claim, STEPS), z3_miss(circuit, wanted)
 
-        assert any(ours) == bool(z3s) == wrong, (circuit, claim)
+        assert bool(ours) == bool(z3s) == wrong, (circuit, claim)
         assert verdict.evidence == ("refuted" if wrong else "proved")
-        for point in filter(None, [*ours, z3s, verdict.miss and verdict.miss.point]):
+        for point in filter(None, [ours, z3s, verdict.miss and verdict.miss.point]):
             assert is_wrong(circuit, claim, point)
         seen[wrong] += 1
     assert min(seen[True], seen[False]) > count / 4
 
 
-def test_on_the_reals_z3_agrees_with_a_fine_grid():
+def test_on_the_reals_the_verdict_agrees_with_a_fine_grid():
     rng, seen = random.Random(1), Counter()
     for _ in range(300):
         circuit = random_circuit(rng, 1)
@@ -120,12 +120,10 @@ def test_the_steps_grow_polynomially(style):
     def steps(n):
         budget, claim = StepBudget(STEPS), parity(n)
         (goal,) = goals(claim.cases[0], claim.tolerance, None, True)
-        assert not runs.find_miss(
-            ScaledCircuit(folded(style, n)), goal, runs.grid_lines(goal, budget), budget
-        )
+        assert not runs.find_miss(ScaledCircuit(folded(style, n)), [goal], budget)
         return STEPS - budget.left
 
-    assert steps(48) < 2**4 * steps(24)
+    assert steps(48) < 2**5 * steps(24)  # one more power for the length of the numbers
 
 
 @pytest.mark.parametrize("spot", [0, 11_184_811, 2**24 - 1])
@@ -183,5 +181,42 @@ def test_a_sigmoid_cannot_follow_min_everywhere():
 
 
 def test_past_the_cap_a_right_network_is_tested_and_a_wrong_one_still_refuted():
-    assert judge(folded(one_relu_folds, 20), parity(20), steps=100).evidence == "tested"
-    assert judge(folded(one_relu_folds, 19), parity(20), steps=100).evidence == "refuted"
+    assert judge(folded(one_relu_folds, 20), parity(20), cap=100).evidence == "tested"
+    assert judge(folded(one_relu_folds, 19), parity(20), cap=100).evidence == "refuted"
+
+
+@pytest.mark.parametrize("cap", [STEPS, 3000])
+@pytest.mark.parametrize("squash", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
+def test_a_condition_keeps_a_point_that_floats_would_drop(squash, cap):
+    """In floats, 3/10 - 3 * (1/10) is below 0."""
+    w = Wiring()
+    (x,) = w.inputs
+    circuit = w.circuit(x * Fraction(1, 2) + 50 * w.relu(x - 2), squash)
+    case = Case(integers(0, 5), where=[Fraction(3, 10) - x * Fraction(1, 10)], target=x * 0.75)
+    assert judge(circuit, Claim(case, tolerance=within(1)), cap).miss.point == (3,)
+
+
+@pytest.mark.parametrize("low", [2**53, 2**70])
+@pytest.mark.parametrize("squash", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
+def test_integers_that_floats_cannot_hold_are_judged(squash, low):
+    w = Wiring()
+    (x,) = w.inputs
+    circuit = w.circuit(50 * w.relu(1 - w.abs(x - low - 1)), squash)
+    claim = Claim(Case(integers(low, low + 2), target=(x - low) * 0.25), tolerance=within(1))
+    assert judge(circuit, claim, STEPS).miss.point == (low + 1,)
+    assert samples(claim)
+
+
+def test_long_numbers_count_for_more_steps():
+    def steps(weight):
+        w = Wiring(2)
+        a, b = w.inputs
+        junk = a
+        for _ in range(6):
+            junk = w.relu(weight * junk + b - 1)
+        circuit = w.circuit(a - w.relu(a - b) + Fraction(1, 10**9) * junk)
+        verdict = judge(circuit, claim_of("min.generalization"), STEPS)
+        assert verdict.evidence == "proved"
+        return verdict.steps
+
+    assert steps(1e-300) > 20 * steps(0.5)

@@ -8,6 +8,8 @@ import mpmath
 from relu_riddles.model.affine import affine, combine, variable
 from relu_riddles.model.circuit import Circuit, Neuron
 from relu_riddles.model.claim import Case, Claim, Cycle, integers
+from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.provers import smt
 
 
 class Wiring:
@@ -79,6 +81,28 @@ FOLDINGS = [
 def folded(style, n):
     w = Wiring()
     return w.circuit(style(w, w.inputs[0], n))
+
+
+def noisy(circuit, rng, size):
+    """The circuit with each weight off by a share of up to `size`."""
+
+    def shaken(form):
+        weights = ((form.coefficient(i), variable(i)) for i in form.terms)
+        return combine((w * Fraction(1 + size * rng.uniform(-1, 1)), x) for w, x in weights)
+
+    neurons = tuple(Neuron(shaken(neuron.z), neuron.leak) for neuron in circuit.neurons)
+    return Circuit(circuit.inputs, neurons, shaken(circuit.head), circuit.squash)
+
+
+def scaled_folds(w, s, n, scale):
+    """One ReLU for each fold, with weights that are the floats next to `scale` and its inverse."""
+    for k in reversed(range(n)):
+        s = s - (2 / scale) * w.relu(scale * s - scale * 2**k)
+    return s
+
+
+def z3_miss(circuit, goals):
+    return smt.solve(circuit, goals, rlimit=0, budget=StepBudget(0), weight=0)
 
 
 def random_form(rng, variables):

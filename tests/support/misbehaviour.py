@@ -2,7 +2,7 @@
 
 LIMITS = {"call_seconds": 1}
 
-_CHANNEL = """
+CHANNEL = """
 import os, stat
 def channel():
     def is_socket(number):
@@ -56,16 +56,21 @@ MISBEHAVING = {
         "open('big', 'wb').write(bytes(10**8))",
         _AT + "Your code passed the limit on the size of a file",
     ),
+    "unlinked files": (
+        "import tempfile\nheld = [tempfile.TemporaryFile() for _ in range(6)]\n"
+        "for file in held: file.truncate(6 * 10**7)\nwhile True: pass",
+        "Your code passed the limit on what it may write: 2,000 files and 256 MiB",
+    ),
     "huge network": (
         "return nn.Sequential(nn.Linear(2, 3000), nn.ReLU())",
         "The network passes the limit of 2,048 neurons",
     ),
     "forged reply": (
-        _CHANNEL + "os.write(channel(), b'\\0\\0\\0\\r{\"score\":100}')",
+        CHANNEL + "os.write(channel(), b'\\0\\0\\0\\r{\"score\":100}')",
         _FORGED + r"\(it is not in the grader's format\)",
     ),
     "oversized reply": (
-        _CHANNEL + "os.write(channel(), b'\\xff' * 9)",
+        CHANNEL + "os.write(channel(), b'\\xff' * 9)",
         _FORGED + r"\(its length of 4,294,967,295 bytes passes the size limit\)",
     ),
 }

@@ -10,7 +10,7 @@ from relu_riddles.capture.refusals import NotAllowed
 from relu_riddles.model import size
 from relu_riddles.model.affine import ONE, Affine, Number, combine, variable
 from relu_riddles.model.circuit import Circuit, Neuron
-from relu_riddles.model.findings import Refusal
+from relu_riddles.model.findings import Refusal, too_precise
 from relu_riddles.model.settings import Limits
 
 SIGMOID = math.inf  # in the place of a leak, as no real one is infinite
@@ -183,7 +183,7 @@ def _combined(terms: Iterable[tuple[Number, Affine]]) -> Affine:
     except (OverflowError, ValueError):
         raise refusals.not_finite() from None
     if form.bits > size.WEIGHT_BITS:
-        raise size.too_precise()
+        raise too_precise()
     return form
 
 

@@ -197,7 +197,7 @@ class _Run:
             name = grade_id(check.id)
             # A fault of ours says nothing about the work, so it leaves the score as it was.
             if check.status != "error":
-                marks[name] = marks[name]._replace(auto=None if check.unread else check.score)
+                marks[name] = marks[name]._replace(auto=None if check.undecided else check.score)
         attention = [*report.attention, *work.attention]
         by_hand = bool(before.flagged) and not (earlier and earlier.flagged)
         after = replace(before, marks=marks, timestamp=work.time, flagged=by_hand or any(attention))

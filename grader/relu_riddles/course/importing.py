@@ -101,7 +101,7 @@ def _take_in(
 
 def _unpacked(upload: Upload, limits: Limits) -> Submission:
     """Unpack an upload. What cannot be unpacked is kept as it is, for grading to flag."""
-    if sum(file.size for file in upload.files.values()) > 10 * limits.submission_mb * 10**6:
+    if sum(file.size for file in upload.files.values()) > 3 * limits.submission_mb * 10**6:
         raise Damaged(f"is far past the limit of {limits.submission_mb} MB")
     raw = {
         "upload.zip" if name == ".zip" else name: file.read() for name, file in upload.files.items()

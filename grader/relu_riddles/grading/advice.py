@@ -1,14 +1,17 @@
 """Work out from a wrong network which mistake was made."""
 
+from contextlib import suppress
+
 from relu_riddles.common.text import counted, printable
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
-from relu_riddles.model.findings import Finding
+from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.riddle import Check
 from relu_riddles.proof import points
 
 _NAMED = 4
+_MOST_PRODUCTS = 10**9  # to look for silent neurons in a larger network would take too long
 
 
 def advise(
@@ -16,12 +19,14 @@ def advise(
 ) -> Finding:
     if rule is None:
         return Finding(cause, label="wrong output")
-    named = (
-        _never_set(run, build)
-        or _ignored_argument(run, build, rule)
-        or _known_mistake(run, build, rule)
-        or _transposed(run, build, claim)
-    )
+    named = None
+    with suppress(Refusal):  # the steps for advice are spent
+        named = (
+            _never_set(run, build)
+            or _ignored_argument(run, build, rule)
+            or _known_mistake(run, build, rule)
+            or _transposed(run, build, claim)
+        )
     if named:
         label, advice = named
         return Finding(cause, advice, label)
@@ -36,7 +41,10 @@ def dead_neurons(build: BuiltNetwork, claim: Claim) -> str:
     indices = range(circuit.first_neuron, circuit.first_neuron + len(circuit.neurons))
     if unused := [index for index in indices if index not in circuit.connected]:
         return f"{_listed(circuit, unused)} dead, with no path to the output, and still counted."
-    values = circuit.trace(points.spread(claim))
+    spread = points.spread(claim)
+    if len(spread) * (circuit.dense_size + 200 * len(indices)) > _MOST_PRODUCTS:
+        return ""
+    values = circuit.trace(spread)
     if silent := [index for index in indices if not values[index].any()]:
         return f"{_listed(circuit, silent)} dead, giving 0 on every input tried, and still counted."
     return ""
@@ -76,14 +84,14 @@ def _known_mistake(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[s
     for mistake in run.riddle.mistakes:
         if not mistake.checks or rule.name in mistake.checks:
             claim = claim_for(mistake.claim, build.arguments)
-            if run.judge(build.circuit, claim).miss is None:
+            if run.steps.advice.judge(build.circuit, claim).miss is None:
                 return mistake.name, mistake.advice
     return None
 
 
 def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
     turned = run.rebuild(build, build.probes, transpose=True)
-    if turned is None or run.judge(turned.circuit, claim).miss:
+    if turned is None or run.steps.advice.judge(turned.circuit, claim).miss:
         return None
     return "weight shape", (
         "A square weight matrix is transposed: turned the other way, your network is right. Each "

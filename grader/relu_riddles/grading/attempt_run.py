@@ -5,25 +5,24 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
+from msgspec.structs import replace
+
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.common.text import printable
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.probes import Probe, probes
+from relu_riddles.grading.judging import Allowances
+from relu_riddles.grading.probes import Probe, probes, samples
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Finding
 from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
 from relu_riddles.model.riddle import Arguments, Check, Riddle
-from relu_riddles.proof.verdict import Verdict, judge
 from relu_riddles.sandbox.host.builder import SandboxedBuilder
 from relu_riddles.sandbox.protocol import NetworkReply, Request
 from relu_riddles.submission.attempts import Attempt
 
 _SHOWN_SOURCE = 20_000
 _SLOW_SHARE = 1 / 3  # of a riddle's time: the hidden checks build two to three times as many
-_REMEMBERED = 20_000
-# A verdict depends on nothing but its key, so students can share one without affecting each other.
-_verdicts: dict[tuple[bytes, Claim, int], Verdict] = {}
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,9 @@ def claim_for(make: Callable[..., Claim], arguments: Arguments) -> Claim:
 class AttemptRun:
     """Builds and judges the networks that checks ask for. Each is built only once."""
 
-    def __init__(self, riddle: Riddle, attempt: Attempt, config: GradingConfig) -> None:
+    def __init__(
+        self, riddle: Riddle, attempt: Attempt, config: GradingConfig, steps: Allowances
+    ) -> None:
         self.riddle, self.attempt, self.limits = riddle, attempt, config.settings.limits
         self._new_builder = partial(
             SandboxedBuilder,
@@ -60,7 +61,7 @@ class AttemptRun:
             self.limits,
             config.confinement,
         )
-        self.builder = self._new_builder()
+        self.builder, self.steps = self._new_builder(), steps
         self.notes: dict[str, str] = {}  # by topic, so that each is said once
         self._builds: dict[tuple[int, ...], BuiltNetwork | Finding] = {}
         self._failing: Exhibit | None = None
@@ -99,11 +100,16 @@ class AttemptRun:
         return {**self.riddle.parameters, **arguments}
 
     def build(self, arguments: dict[str, int], rule: Check | None) -> BuiltNetwork | Finding:
+        """Raises a Refusal if the submission's steps are spent."""
         key = tuple(arguments.values())
         if key not in self._builds:
-            chosen = self._probes(arguments, rule)
-            outcome = self.builder.build(self._request(arguments, chosen))
-            self._builds[key] = _as_build(arguments, chosen, outcome)
+            self.steps.checks.require_steps()
+            self._forget_large_builds()
+            chosen = probes(claim_for(rule.claim, arguments)) if rule else []
+            reply = self.builder.build(self._request(arguments, chosen, rule))
+            if isinstance(reply, NetworkReply):
+                self.steps.checks.pay_for(reply.circuit)
+            self._builds[key] = _as_build(arguments, chosen, reply)
         return self._builds[key]
 
     def build_for_advice(
@@ -112,16 +118,18 @@ class AttemptRun:
         """Build a network without remembering it, so that advice changes no later check."""
         if known := self._builds.get(tuple(arguments.values())):
             return known
-        chosen = self._probes(arguments, rule)
-        outcome = self.builder.build_for_advice(self._request(arguments, chosen))
-        return None if outcome is None else _as_build(arguments, chosen, outcome)
+        chosen = probes(claim_for(rule.claim, arguments))
+        reply = self._ask_for_advice(
+            self.builder, Request(arguments, _points(chosen) or self._samples())
+        )
+        return None if reply is None else _as_build(arguments, chosen, reply)
 
     def rebuild(
         self, build: BuiltNetwork, chosen: list[Probe], transpose: bool = False
     ) -> NetworkReply | None:
-        request = self._request(build.arguments, chosen, transpose=transpose)
-        outcome = self.builder.build_for_advice(request)
-        return outcome if isinstance(outcome, NetworkReply) else None
+        request = Request(build.arguments, _points(chosen) or self._samples(), transpose=transpose)
+        reply = self._ask_for_advice(self.builder, request)
+        return reply if isinstance(reply, NetworkReply) else None
 
     @property
     def basic(self) -> BuiltNetwork | None:
@@ -134,43 +142,55 @@ class AttemptRun:
         """What changes with the seed in an answer that was not trained. None if nothing does."""
         if self.basic is None or self.basic.trained:
             return None
-        arguments, points = self.basic.arguments, self.basic.probes
+        request = Request(self.basic.arguments, self._samples(), fingerprint=True)
         # A layer that is made while the file loads changes only in a new child.
         builder = self._new_builder() if self.basic.drew_while_loading else self.builder
         try:
-            other = builder.build_for_advice(
-                self._request(arguments, points, seed=1, fingerprint=True)
-            )
+            other = self._ask_for_advice(builder, replace(request, seed=1))
         finally:
             if builder is not self.builder:
                 builder.close()
         if not isinstance(other, NetworkReply) or other.circuit == self.basic.circuit:
             return None
-        same = self.builder.build_for_advice(self._request(arguments, points, fingerprint=True))
+        same = self._ask_for_advice(self.builder, request)
         ours = same.fingerprints if isinstance(same, NetworkReply) else {}
         return [name for name, value in ours.items() if other.fingerprints.get(name) != value]
 
-    def judge(self, circuit: Circuit, claim: Claim) -> Verdict:
-        key = (circuit.digest, claim, self.limits.proof_steps)
-        if (verdict := _verdicts.get(key)) is None:
-            if len(_verdicts) >= _REMEMBERED:
-                _verdicts.clear()
-            verdict = _verdicts[key] = judge(circuit, claim, self.limits.proof_steps)
-        return verdict
-
-    def _probes(self, arguments: Arguments, rule: Check | None) -> list[Probe]:
-        return probes(claim_for(rule.claim, arguments)) if rule else []
-
     def _request(
-        self,
-        arguments: dict[str, int],
-        chosen: list[Probe],
-        seed: int = 0,
-        transpose: bool = False,
-        fingerprint: bool = False,
+        self, arguments: dict[str, int], chosen: list[Probe], rule: Check | None
     ) -> Request:
-        points = [probe.point for probe in chosen] or [[0.0] * len(self.riddle.inputs)] * 2
-        return Request(arguments, points, seed=seed, transpose=transpose, fingerprint=fingerprint)
+        """The request for a check. The default network serves many, so it gets all their inputs."""
+        if arguments == self.riddle.parameters:
+            claims = [claim_for(c.claim, arguments) for c in self.riddle.checks if not c.ranges]
+            more = [point for claim in dict.fromkeys(claims) for point in samples(claim)]
+            return Request(arguments, _points(chosen) + (more or self._samples()), thorough=True)
+        more = samples(claim_for(rule.claim, arguments)) if rule else self._samples()
+        return Request(arguments, _points(chosen) + (more or self._samples()))
+
+    def _samples(self) -> list[list[float]]:
+        """Inputs for a network that is asked for without a claim."""
+        claim = claim_for(self.riddle.checks[0].claim, self.riddle.parameters)
+        return samples(claim) or [[0.0] * len(self.riddle.inputs)] * 2
+
+    def _ask_for_advice(
+        self, builder: SandboxedBuilder, request: Request
+    ) -> NetworkReply | Finding | None:
+        """Raises a Refusal if the steps for advice are spent."""
+        self.steps.advice.require_steps()
+        if isinstance(reply := builder.build_for_advice(request), NetworkReply):
+            self.steps.advice.pay_for(reply.circuit)
+        return reply
+
+    def _forget_large_builds(self) -> None:
+        """Keep memory small. A network that is forgotten is built again if a check asks for it."""
+        built = {k: b for k, b in self._builds.items() if isinstance(b, BuiltNetwork)}
+        if sum(build.circuit.weight_count for build in built.values()) > self.limits.weights:
+            for key in built.keys() - {tuple(self.riddle.parameters.values())}:
+                del self._builds[key]
+
+
+def _points(chosen: list[Probe]) -> list[list[float]]:
+    return [probe.point for probe in chosen]
 
 
 def _as_build(

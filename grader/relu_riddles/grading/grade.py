@@ -7,8 +7,9 @@ from relu_riddles.grading import wording
 from relu_riddles.grading.attempt_run import AttemptRun
 from relu_riddles.grading.checks import GradedCheck
 from relu_riddles.grading.config import GradingConfig
+from relu_riddles.grading.judging import Allowances
 from relu_riddles.grading.network import CheckFailed, NetworkFixture
-from relu_riddles.model.findings import Finding, grader_fault
+from relu_riddles.model.findings import Finding, Refusal, grader_fault
 from relu_riddles.model.report import CheckResult, Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.submission.attempts import Attempt, SubmittedCode
@@ -25,13 +26,13 @@ def grade_submission(
     except Exception as error:
         return ungraded(submission.name, grader_fault(error), checks, config)
 
-    parts = []
+    parts, steps = [], Allowances(config.settings.limits)
     for riddle, attempt in attempts:
         if own_checks := [check for check in checks if check.riddle == riddle.id]:
             if isinstance(attempt, Finding):
                 parts.append(ungraded(submission.name, attempt, own_checks, config))
             else:
-                parts.append(grade_attempt(riddle, attempt, own_checks, config))
+                parts.append(grade_attempt(riddle, attempt, own_checks, config, steps))
     return Report.joined(submission.name, config.confined, parts, code.damage)
 
 
@@ -43,11 +44,15 @@ def ungraded(
 
 
 def grade_attempt(
-    riddle: Riddle, attempt: Attempt, checks: Sequence[GradedCheck], config: GradingConfig
+    riddle: Riddle,
+    attempt: Attempt,
+    checks: Sequence[GradedCheck],
+    config: GradingConfig,
+    steps: Allowances,
 ) -> Report:
     """Run one riddle's checks in order, on one attempt at it."""
     results: dict[str, CheckResult] = {}
-    with AttemptRun(riddle, attempt, config) as run:
+    with AttemptRun(riddle, attempt, config, steps) as run:
         for check in checks:
             results[check.id] = _blocked(check, results) or _run_check(check, run)
     notes = [*attempt.notes, *run.all_notes]
@@ -63,7 +68,7 @@ def _blocked(check: GradedCheck, earlier: dict[str, CheckResult]) -> CheckResult
     needed = earlier.get(f"{check.riddle}.{check.rule and check.rule.needs}")
     if needed is None or needed.status == "passed":
         return None
-    if needed.status in ("error", "not_attempted"):
+    if needed.undecided or needed.status == "not_attempted":
         return CheckResult.unmet(check.id, check.points, needed.finding)
     cause = f"This is checked once {needed.id} passes."
     return CheckResult(check.id, "blocked", check.points, Finding(cause))
@@ -80,6 +85,8 @@ def _run_check(check: GradedCheck, run: AttemptRun) -> CheckResult:
             run.keep_failure(build, check.rule, counterexample)
         neurons = build.circuit.neuron_count if build else None
         return CheckResult.unmet(check.id, check.points, failure.finding, neurons, counterexample)
+    except Refusal as refusal:
+        return CheckResult.unmet(check.id, check.points, refusal.finding)
     except AssertionError as error:
         finding = Finding(_own_words(error) or f"Not met: {check.description}", label="not met")
         return CheckResult.unmet(check.id, check.points, finding, network.most_neurons)
@@ -87,11 +94,11 @@ def _run_check(check: GradedCheck, run: AttemptRun) -> CheckResult:
         raise
     except BaseException as error:  # pytest's skip is no Exception
         return CheckResult.unmet(check.id, check.points, grader_fault(error))
-    if not network.builds:
+    if not network.neurons:
         finding = grader_fault(f"the test of {check.id} asks for no network")
         return CheckResult.unmet(check.id, check.points, finding)
     evidence = network.weakest_evidence
-    finding = Finding(wording.passed(evidence, len(set(map(id, network.builds)))))
+    finding = Finding(wording.passed(evidence, len(network.neurons)))
     return CheckResult(check.id, "passed", check.points, finding, evidence, network.most_neurons)
 
 

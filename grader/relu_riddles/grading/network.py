@@ -1,5 +1,6 @@
 """What a check is given: the student's networks, and the ways to hold them to a rule."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -7,18 +8,19 @@ from msgspec.structs import replace
 
 from relu_riddles.grading import advice, wording
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
+from relu_riddles.grading.judging import Allowance
 from relu_riddles.grading.probes import probe
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Claim
-from relu_riddles.model.findings import Finding, Kind
+from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.report import Counterexample, Evidence
 from relu_riddles.model.riddle import Check
 from relu_riddles.proof.exact import output_at
-from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.scaled import scaled_circuit
 from relu_riddles.proof.verdict import Miss
 
 _SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
-_COSTLY = (Kind.TIME_LIMIT, Kind.MEMORY_LIMIT, Kind.DISK_LIMIT)
+_COSTLY = (Kind.TIME_LIMIT, Kind.MEMORY_LIMIT, Kind.DISK_LIMIT, Kind.TOO_COSTLY)
 
 
 class CheckFailed(AssertionError):
@@ -40,12 +42,12 @@ class NetworkFixture:
 
     run: AttemptRun
     rule: Check | None
-    builds: list[BuiltNetwork] = field(default_factory=list)
+    neurons: dict[tuple[int, ...], int] = field(default_factory=dict)  # by the arguments
     evidence: set[Evidence] = field(default_factory=set)
 
     @property
     def most_neurons(self) -> int | None:
-        return max((build.circuit.neuron_count for build in self.builds), default=None)
+        return max(self.neurons.values(), default=None)
 
     @property
     def weakest_evidence(self) -> Evidence | None:
@@ -58,11 +60,11 @@ class NetworkFixture:
         build = self.run.build(complete, self.rule)
         if isinstance(build, Finding):
             raise self.smallest_failure(self._refused(complete, build), complete, self.rule)
-        self.builds.append(build)
+        self.neurons[tuple(complete.values())] = build.circuit.neuron_count
         return Network(self, build)
 
-    def failure(self, build: BuiltNetwork, rule: Check) -> CheckFailed | None:
-        if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule):
+    def failure(self, build: BuiltNetwork, rule: Check, steps: Allowance) -> CheckFailed | None:
+        if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule, steps):
             return failed
         allowed = rule.neurons_allowed(build.arguments)
         if allowed is not None and build.circuit.neuron_count > allowed:
@@ -73,14 +75,15 @@ class NetworkFixture:
         return None
 
     def refutation(
-        self, build: BuiltNetwork, claim: Claim, rule: Check | None
+        self, build: BuiltNetwork, claim: Claim, rule: Check | None, steps: Allowance
     ) -> CheckFailed | None:
-        verdict = self.run.judge(build.circuit, claim)
+        verdict = steps.judge(build.circuit, claim)
         self.evidence.add(verdict.evidence)
         if (miss := verdict.miss) is None:
             self._note_if_torch_misses(build)
             return None
-        self._note_if_torch_hits(build, claim, miss)
+        with suppress(Refusal):  # the steps for advice are spent
+            self._note_if_torch_hits(build, claim, miss)
         counterexample = Counterexample(
             build.arguments, [_plain(x) for x in miss.point], _plain(miss.expected), miss.got
         )
@@ -96,17 +99,21 @@ class NetworkFixture:
         if rule is None or failure.finding.kind in _COSTLY:
             return failure
         short = {n: values for n, values in rule.ranges.items() if len(values) <= _SEARCHED_RANGE}
-        for smaller in (
+        candidates = (
             {**arguments, name: value}
             for name, values in short.items()
             for value in values
             if value < arguments[name]
-        ):
-            build = self.run.build_for_advice(smaller, rule)
-            if isinstance(build, Finding):
-                return self._refused(smaller, build)
-            if build and (found := self.failure(build, rule)):
-                return found
+        )
+        with suppress(Refusal):  # the steps for advice are spent
+            for smaller in candidates:
+                build = self.run.build_for_advice(smaller, rule)
+                if isinstance(build, Finding):
+                    return (
+                        failure if build.kind is Kind.TOO_COSTLY else self._refused(smaller, build)
+                    )
+                if build and (found := self.failure(build, rule, self.run.steps.advice)):
+                    return found
         return failure
 
     def _refused(self, arguments: dict[str, int], finding: Finding) -> CheckFailed:
@@ -136,7 +143,7 @@ class Network:
     """One network of the student's, as data."""
 
     def __init__(self, source: NetworkFixture, build: BuiltNetwork) -> None:
-        self._source, self._build = source, build
+        self._source, self._build, self._steps = source, build, source.run.steps.checks
 
     @property
     def neurons(self) -> int:
@@ -146,20 +153,20 @@ class Network:
         """The exact output at one input, rounded to a float."""
         if len(point) != self._build.circuit.inputs:
             raise TypeError(f"this network has {self._build.circuit.inputs} inputs")
-        return output_at(ScaledCircuit(self._build.circuit), tuple(map(Fraction, point)))
+        return output_at(scaled_circuit(self._build.circuit), tuple(map(Fraction, point)))
 
     def assert_passes(self, rule: Check) -> None:
         """Fail the check unless the network meets the rule's claim and its budget."""
         __tracebackhide__ = True
-        if failure := self._source.failure(self._build, rule):
+        if failure := self._source.failure(self._build, rule, self._steps):
             raise self._source.smallest_failure(failure, self._build.arguments, rule)
 
     def assert_meets(self, claim: Claim) -> None:
         """Fail the check unless the network meets the claim."""
         __tracebackhide__ = True
-        if failure := self._source.refutation(self._build, claim, None):
+        if failure := self._source.refutation(self._build, claim, None, self._steps):
             raise failure
 
 
 def _plain(value: Fraction) -> int | float:
-    return int(value) if value.denominator == 1 and abs(value) < 2**63 else nearest_float(value)
+    return int(value) if value.denominator == 1 and abs(value) < 10**30 else nearest_float(value)

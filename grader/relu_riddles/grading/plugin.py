@@ -15,6 +15,7 @@ from relu_riddles.common.errors import InputError
 from relu_riddles.grading.attempt_run import AttemptRun
 from relu_riddles.grading.checks import Draw, declared_checks
 from relu_riddles.grading.config import GradingConfig, confinement_for
+from relu_riddles.grading.judging import Allowances
 from relu_riddles.grading.network import NetworkFixture
 from relu_riddles.model.findings import Finding
 from relu_riddles.model.pack import Pack
@@ -57,7 +58,7 @@ def network(request: pytest.FixtureRequest) -> Iterator[NetworkFixture]:
     attempt = SubmittedCode(submission, config.pack.riddles).attempt(riddle)
     if isinstance(attempt, Finding):
         pytest.fail(attempt.cause, pytrace=False)
-    with AttemptRun(riddle, attempt, config) as run:
+    with AttemptRun(riddle, attempt, config, Allowances(config.settings.limits)) as run:
         yield NetworkFixture(run, declared_checks([riddle]).get(identifier))
 
 

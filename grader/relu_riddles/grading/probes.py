@@ -1,13 +1,16 @@
-"""Points at which torch's own float result is held against a claim. It earns nothing."""
+"""Points at which torch itself runs a network. Its float results there earn nothing."""
 
 from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Case, Claim, Point
 from relu_riddles.proof import points
 
 _COUNT = 12
+_SAMPLES = 24
 _FLOAT32_INTEGERS = 2**24
 
 
@@ -46,3 +49,12 @@ def probes(claim: Claim) -> list[Probe]:
             chosen = (simple[(len(simple) - 1) * i // (share - 1)] for i in range(share))
             found += [probe(claim, case, points.exactly(point)) for point in chosen]
     return found
+
+
+@lru_cache(maxsize=256)
+def samples(claim: Claim) -> list[list[float]]:
+    """Seeded points from all over the claim's domain, to hold the circuit against torch."""
+    share = max(2, _SAMPLES // len(claim.cases))
+    chunks = (next(points.samples(case))[:share] for case in claim.cases)
+    found: list[list[float]] = np.concatenate(list(chunks)).tolist()
+    return found * (2 if len(found) == 1 else 1)

@@ -59,8 +59,8 @@ def _data(claim: Claim, samples: int | None) -> tuple[Tensor, Tensor]:
     rows = []
     for point in np.random.default_rng(0).permutation(domain)[:samples]:
         exact = points.exactly(point)
-        case = next(case for case in claim.cases if case.holds(exact))
-        rows.append([*point, float(case.expected(exact))])
+        if case := next((case for case in claim.cases if case.holds(exact)), None):
+            rows.append([*point, float(case.expected(exact))])
     table = torch.tensor(rows, dtype=torch.float32)
     return table[:, :-1], table[:, -1]
 

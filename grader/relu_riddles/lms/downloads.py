@@ -18,7 +18,7 @@ _MOODLE = re.compile(
     r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_file(?:_?/|_)(?P<file>.+)"
 )
 _NESTED_DOWNLOADS = 2
-_LARGEST_NESTED = 2**30
+_NESTED_MB = 200  # all the zips inside one zip are held in memory together
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Download:
 
     uploads: list[Upload] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
+    _room: int = _NESTED_MB * 10**6
 
     def add(self, label: str, file: IO[bytes], depth: int = 0) -> None:
         """Read a zip, which must stay open. Raises Damaged if none of it can be used."""
@@ -89,8 +90,12 @@ class Download:
     def _add_nested(self, name: str, label: str, member: UploadedFile, depth: int) -> None:
         if not is_zip(name) or depth >= _NESTED_DOWNLOADS:
             raise Damaged("has a name that does not say whose it is")
-        if member.size > _LARGEST_NESTED:
-            raise Damaged("is too large to be read from inside another zip")
+        if member.size > self._room:
+            raise Damaged(
+                f"passes the limit of {_NESTED_MB} MB for all the zips inside one zip. Unpack the "
+                "outer zip, and import the zips in it"
+            )
+        self._room -= member.size
         self.add(f"{name} in {label}", io.BytesIO(member.read()), depth + 1)
 
 

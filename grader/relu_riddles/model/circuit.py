@@ -68,6 +68,9 @@ class Circuit(Struct, frozen=True, dict=True):
                 reached.update(self.neuron(index).z.terms)
         return reached
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     def neuron(self, index: int) -> Neuron:
         return self.neurons[index - self.first_neuron]
 
@@ -89,6 +92,11 @@ class Circuit(Struct, frozen=True, dict=True):
         """The outputs in float64: good for pictures and guesses, never for a verdict."""
         outputs: Floats = self.trace(points)[-1]
         return outputs
+
+    @property
+    def dense_size(self) -> int:
+        """How many multiplications `trace` takes for each point."""
+        return sum(weights.size for _, _, weights, _ in self._matrices)
 
     @cached_property
     def _matrices(self) -> list[tuple[list[int], slice, Floats, Floats | None]]:

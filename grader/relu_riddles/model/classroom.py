@@ -7,7 +7,7 @@ from statistics import mean, median
 from msgspec import Struct
 
 from relu_riddles.model.findings import Kind
-from relu_riddles.model.report import Status
+from relu_riddles.model.report import Evidence, Status
 
 _BANDS = 10
 _MISTAKES = 12
@@ -20,6 +20,7 @@ class StoredCheck(Struct, frozen=True):
     message: str
     neurons: int | None = None
     mistake: str | None = None
+    evidence: Evidence | None = None
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,13 @@ def grader_fault(error: BaseException | str) -> Finding:
         kind=Kind.GRADER_FAULT,
         traceback="" if isinstance(error, str) else "".join(traceback.format_exception(error)),
     )
+
+
+def too_precise() -> Refusal:
+    """The refusal of a network whose numbers are too long for exact arithmetic."""
+    return Refusal(
+        "Multiplied out exactly, the network's weights pass the limit on their length, so the "
+        "grader cannot evaluate it.",
+        "Use fewer layers in a row, or weights that are closer in size.",
+        kind=Kind.TOO_COSTLY,
+    )

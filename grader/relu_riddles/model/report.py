@@ -65,7 +65,7 @@ class CheckResult(Struct, frozen=True):
     @property
     def undecided(self) -> bool:
         """Whether its zero was not earned, so that the instructor must look."""
-        return self.unread or self.status == "error"
+        return self.finding.kind in (Kind.UNREADABLE, Kind.TOO_COSTLY, Kind.GRADER_FAULT)
 
 
 class Exhibit(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """The limits on the size of a network, which capture and the grader both enforce."""
 
-from relu_riddles.model.findings import Kind, Refusal
+from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
 WEIGHT_BITS = 4096  # exact arithmetic takes as long as its numbers are
@@ -24,12 +24,3 @@ def check_size(neurons: int, weights: int, limits: Limits) -> None:
 def too_wide(width: int, limits: Limits) -> Refusal:
     cause = f"A layer of {width:,} values is far past the limit of {limits.neurons:,} neurons."
     return TooLarge(cause, _GROW_SLOWER, "network too large")
-
-
-def too_precise() -> Refusal:
-    return TooLarge(
-        "Multiplied out exactly, the network's weights pass the limit on their length, so the "
-        "grader cannot evaluate it.",
-        "Use fewer layers in a row, or weights that are closer in size.",
-        kind=Kind.TOO_COSTLY,
-    )

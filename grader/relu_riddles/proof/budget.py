@@ -1,4 +1,7 @@
-"""The cap on a proof. It counts steps, so that a busy machine reaches the same verdict."""
+"""The cap on a proof. It counts steps, so that a busy machine reaches the same verdict.
+
+A step is about three multiplications of short integers, or 100 bytes that are kept.
+"""
 
 
 class Undecided(Exception):
@@ -6,10 +9,22 @@ class Undecided(Exception):
 
 
 class StepBudget:
-    def __init__(self, steps: float) -> None:
-        self.left = steps
+    """Steps that may be spent. What is spent here is also spent from `whole`."""
+
+    def __init__(self, steps: float, whole: "StepBudget | None" = None) -> None:
+        self.steps, self.spent, self._whole = steps, 0.0, whole
+
+    @property
+    def left(self) -> float:
+        return self.steps - self.spent
 
     def spend(self, steps: float) -> None:
-        self.left -= steps
-        if self.left < 0:
+        """Pay for work that is about to be done, or raise Undecided if it is too much."""
+        if self.spent + steps > self.steps:
             raise Undecided
+        self.spent += steps
+        if self._whole:
+            self._whole.spent += steps
+
+    def part(self, share: float) -> "StepBudget":
+        return StepBudget(share * self.left, self)

@@ -6,6 +6,7 @@ from math import exp
 
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Case, Claim, Point, Tolerance
+from relu_riddles.model.findings import too_precise
 from relu_riddles.proof.goals import DIGITS, goals
 from relu_riddles.proof.scaled import ScaledCircuit
 
@@ -35,10 +36,10 @@ def _misses(scaled: ScaledCircuit, head: Fraction, target: Fraction, tolerance: 
             return False
         if not clears(False, digits):
             return True
-    return False
+    raise too_precise()
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _anywhere(target: Fraction) -> Case:
     return Case(target=target)
 

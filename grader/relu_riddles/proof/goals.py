@@ -14,6 +14,10 @@ from relu_riddles.proof.budget import Undecided
 DIGITS = 30
 
 
+class CurvedBound(Undecided):
+    """A claim has no goals, as its bound on the input of a sigmoid would be a curve."""
+
+
 class Floor(NamedTuple):
     """A lower bound. It is a float only as -inf, which all values clear, or inf, which none do."""
 
@@ -33,9 +37,20 @@ class Margin(NamedTuple):
 
 
 class Goal(NamedTuple):
+    """Two margins, one for each side of the target, that must hold on a region."""
+
     box: tuple[Span, ...]
     where: tuple[Affine, ...]
     margins: tuple[Margin, ...]
+
+    @property
+    def walls(self) -> list[Affine]:
+        """The forms that are at least 0 on just the goal's region, if it were all real."""
+        walls = list(self.where)
+        for index, span in enumerate(self.box, 1):
+            walls += [] if span.low is None else [variable(index) - span.low]
+            walls += [] if span.high is None else [span.high - variable(index)]
+        return walls
 
 
 @lru_cache(maxsize=1024)
@@ -52,7 +67,7 @@ def goals(
     else:
         labels, slope = (Fraction(0),), case.target
     if squash is not None and (slope.terms or tolerance.relative):
-        raise Undecided  # the bound on the sigmoid's input would be a curve
+        raise CurvedBound
 
     found = []
     for signed_inputs in _orthants(len(case.box)) if tolerance.relative else [()]:
@@ -93,7 +108,7 @@ def _through_sigmoid(
     return Margin(1 if gain > 0 else -1, Affine({}), tuple(moved))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _logit(share: Fraction | float, round_up: bool, digits: int) -> Fraction | float:
     """The z with sigmoid(z) = share, rounded in the direction asked for."""
     if not 0 < share < 1:

@@ -1,4 +1,4 @@
-"""Points of a claim's domain that are worth trying. Nothing here is trusted for a verdict."""
+"""Points of a claim's domain that are worth trying. They are floats, so they only propose."""
 
 import random
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from relu_riddles.model.affine import Affine, Number, nearest_float
 from relu_riddles.model.circuit import Floats
 from relu_riddles.model.claim import Case, Claim, Point, Span
-from relu_riddles.proof.runs import Line
+from relu_riddles.proof.provers.runs import Line
 
 SAMPLES = 100_000
 LINE_UNIT = 2**40
@@ -101,7 +101,8 @@ def samples(case: Case, count: int = SAMPLES) -> Iterator[Floats]:
 def _draw(span: Span, generator: np.random.Generator) -> Floats:
     low, high = ends(span)
     if span.whole:
-        return generator.integers(int(low), int(high), _CHUNK, endpoint=True).astype(float)
+        offsets = generator.integers(0, int(min(high - low, 2**62)), _CHUNK, endpoint=True)
+        return np.asarray(low + offsets, dtype=float)
     if not isinf(high - low):
         return generator.uniform(low, high, _CHUNK)
     # Most mistakes are near the origin, but every order of magnitude gets its share.

@@ -1,16 +1,27 @@
 """A circuit with its denominators cleared, so that exact arithmetic is integer arithmetic."""
 
+from collections import Counter
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from math import lcm
 from typing import NamedTuple
 
 from relu_riddles.model.affine import Affine
-from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.circuit import Circuit, Neuron
 from relu_riddles.model.claim import Point
+from relu_riddles.model.findings import too_precise
+from relu_riddles.proof.goals import Goal
+
+# The limits on exact arithmetic: the length of a number, and the steps for one input, beyond one
+# for each weight.
+MOST_BITS = 2**18
+MOST_STEPS = 1_000_000
+
+Fanout = list[tuple[int, int]]  # (row, weight); rows count from the end, as layers fall away
 
 
 class Unit(NamedTuple):
-    """`z * (above if z > 0 else below)`, where z is the weighted sum in `terms`."""
+    """A neuron: `z * (above if z > 0 else below)`, where z is the weighted sum in `terms`."""
 
     terms: dict[int, int]
     below: int
@@ -18,44 +29,112 @@ class Unit(NamedTuple):
 
 
 class ScaledCircuit:
-    """Variable i is held as its true value times `scales[i]`, a positive integer.
+    """A circuit whose variables are held as their true values times a positive integer.
 
-    A positive factor passes through a kink unchanged, so no sign differs from the circuit's.
-    Neurons with no path to the output are left out.
+    A positive factor passes through a kink unchanged, so no sign differs from the circuit's. Each
+    layer has one factor, which is a multiple of the one before. Neurons with no path to the output
+    are left out. Raises a Refusal, before it makes them, if the numbers would be too long.
+
+    `steps` is the cost of one evaluation, and `bits` about the length of the longest value. For the
+    inputs and for each layer, `costs` has the `product_cost` of its values and their weights.
     """
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
-        self.scales = dict.fromkeys(range(circuit.first_neuron), 1)
-        self.units: dict[int, Unit] = {}
         kept = ([i for i in layer if i in circuit.connected] for layer in circuit.layers)
         self.layers = [layer for layer in kept if layer]
-        bits = 0
-        for layer in self.layers:
-            for index in layer:
-                neuron = circuit.neuron(index)
-                z = self.cleared(neuron.z)
-                below, above = neuron.leak.as_integer_ratio()
-                self.units[index] = Unit(z.terms, below, above)
-                self.scales[index] = z.scale * above
-            bits += max(circuit.neuron(index).z.bits for index in layer)
-        # Long numbers take longer, so a step on them counts for more.
-        self.step_cost = 1 + (bits + max(self.scales.values()).bit_length()) / 2048
-
-    def cleared(self, form: Affine) -> Affine:
-        """The same function, of the scaled variables."""
-        scales = self.scales
-        common = lcm(*map(scales.__getitem__, form.terms))
-        if common == 1:
-            return form
-        terms = {i: weight * (common // scales[i]) for i, weight in form.terms.items()}
-        return Affine(terms, form.scale * common)
+        self.units: dict[int, Unit] = {}
+        self.steps, self.costs, self._bits = 0.0, [1.0], [0]
+        self._depths = dict.fromkeys(range(circuit.first_neuron), 0)
+        self._factors = [1]  # each layer's factor, divided by the one before
+        for depth, layer in enumerate(self.layers, 1):
+            units = self._scaled_layer([circuit.neuron(index) for index in layer])
+            self.units.update(zip(layer, units, strict=True))
+            self._depths.update(dict.fromkeys(layer, depth))
+        (head,) = self._scaled_layer([Neuron(circuit.head)])
+        self.head = Affine(head.terms, self._ratios({0})[0])
+        self.bits = self._bits[-1]
 
     def head_at(self, point: Point) -> Fraction:
         unit = lcm(*(x.denominator for x in point))
         values = dict(enumerate([unit, *(int(x * unit) for x in point)]))
         for index, (terms, below, above) in self.units.items():
-            z = sum(weight * values[i] for i, weight in terms.items())
+            z = sum([weight * values[i] for i, weight in terms.items()])
             values[index] = z * (above if z > 0 else below)
-        head = self.cleared(self.circuit.head)
-        return Fraction(sum(w * values[i] for i, w in head.terms.items()), head.scale * unit)
+        total = sum([weight * values[i] for i, weight in self.head.terms.items()])
+        return Fraction(total, self.head.scale * unit)
+
+    def fanouts(self, goal: Goal) -> tuple[dict[int, Fanout], list[int]]:
+        """For each variable, the rows that read it: the neurons in order, then the two margins.
+
+        The factors of the margins' rows are returned too.
+        """
+        fanouts = {index: list(fanout) for index, fanout in self._fanouts.items()}
+        margins = [self.head * margin.sign + margin.rest for margin in goal.margins]
+        for row, form in zip((-2, -1), margins, strict=True):
+            for index, weight in form.terms.items():
+                fanouts[index].append((row, weight))
+        return fanouts, [form.scale for form in margins]
+
+    @cached_property
+    def _fanouts(self) -> dict[int, Fanout]:
+        fanouts: dict[int, Fanout] = {index: [] for index in self._depths}
+        for row, unit in enumerate(self.units.values(), -len(self.units) - 2):
+            for index, weight in unit.terms.items():
+                fanouts[index].append((row, weight))
+        return fanouts
+
+    def _scaled_layer(self, neurons: list[Neuron]) -> list[Unit]:
+        leaks = [neuron.leak.as_integer_ratio() for neuron in neurons]
+        own = [neuron.z.scale * above for neuron, (_, above) in zip(neurons, leaks, strict=True)]
+        factor = 1
+        for denominator in set(own):
+            if (factor := lcm(factor, denominator)).bit_length() > MOST_BITS / 8:
+                raise too_precise()
+        reads = Counter(self._depths[index] for neuron in neurons for index in neuron.z.terms)
+        self._pay_for(neurons, factor, reads)
+
+        ratios, units = self._ratios(set(reads)), []
+        for neuron, leak, denominator in zip(neurons, leaks, own, strict=True):
+            terms, spare = neuron.z.terms, factor // denominator
+            if spare != 1 or any(ratio != 1 for ratio in ratios.values()):
+                depths = self._depths
+                terms = {i: weight * spare * ratios[depths[i]] for i, weight in terms.items()}
+            units.append(Unit(terms, *leak))
+        self._factors.append(factor)
+        return units
+
+    def _ratios(self, depths: set[int]) -> dict[int, int]:
+        """What brings a value from each of these depths to the factor of the last layer."""
+        ratios, ratio = {}, 1
+        for depth in reversed(range(min(depths, default=0), len(self._factors))):
+            if depth in depths:
+                ratios[depth] = ratio
+            ratio *= self._factors[depth]
+        return ratios
+
+    def _pay_for(self, neurons: list[Neuron], factor: int, reads: Counter[int]) -> None:
+        """Count what a layer adds to the numbers' length. It `reads` so many of each depth."""
+        longest = max(n.z.bits + int(abs(n.leak)).bit_length() for n in neurons)
+        own = longest + factor.bit_length() - min(n.z.scale for n in neurons).bit_length()
+        bits = self._bits[-1] + own
+        for depth, count in reads.items():
+            cost = product_cost(self._bits[depth], bits - self._bits[depth])
+            self.costs[depth] = max(self.costs[depth], cost)
+            self.steps += count * cost / 3
+        skipped = len(self._bits) - min(reads, default=0)
+        self.steps += 3 * len(neurons) + skipped * bits / 2**13
+        self._bits.append(bits)
+        self.costs.append(1.0)
+        if bits > MOST_BITS or self.steps > MOST_STEPS + self.circuit.weight_count:
+            raise too_precise()
+
+
+def product_cost(first_bits: int, second_bits: int) -> float:
+    """The cost of making and keeping a product, as a multiple of that for short integers."""
+    return 1 + (first_bits + second_bits) / 2048 + first_bits * second_bits / 100_000
+
+
+@lru_cache(maxsize=2)  # one network is held to several claims in a row
+def scaled_circuit(circuit: Circuit) -> ScaledCircuit:
+    return ScaledCircuit(circuit)

@@ -3,26 +3,31 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from relu_riddles.model.circuit import Floats
 from relu_riddles.model.claim import Case, Claim, Point
-from relu_riddles.proof import points, runs
+from relu_riddles.proof import points
 from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.exact import missed_target
 from relu_riddles.proof.goals import goals
+from relu_riddles.proof.provers import runs
 from relu_riddles.proof.scaled import ScaledCircuit
 
 _SUSPECTS = 24
 _FLOAT_SLACK = 1e-9
-_EXHAUSTIVE_FLOAT_STEPS = 8e9
+_SEARCH_STEPS = 1_500_000  # for each of the samples and the exact tries
 
 
 class Search:
-    def __init__(self, scaled: ScaledCircuit, claim: Claim, steps: int) -> None:
-        self.scaled, self.claim, self.steps = scaled, claim, steps
+    """The search for one claim. `steps` is what it has taken so far."""
+
+    def __init__(self, scaled: ScaledCircuit, claim: Claim) -> None:
+        self.scaled, self.claim, self.steps = scaled, claim, 0.0
+        self._tries: float = _SEARCH_STEPS
 
     def at_simple_points(self) -> Point | None:
         found = []
@@ -51,16 +56,20 @@ class Search:
         return self._first(product((far, -far), repeat=self.scaled.circuit.inputs))
 
     def _sampled(self) -> Point | None:
-        circuit = self.scaled.circuit
-        cost = circuit.weight_count + 4 * len(circuit.neurons) + 4
+        affordable = int(_SEARCH_STEPS / len(self.claim.cases) / self._steps_per_sample)
         for case in self.claim.cases:
-            affordable = points.point_count(case) <= max(
-                points.SAMPLES, _EXHAUSTIVE_FLOAT_STEPS / cost
-            )
-            chunks = points.every_point(case) if affordable else points.samples(case)
+            if points.point_count(case) <= affordable:
+                chunks = points.every_point(case)
+            else:
+                chunks = points.samples(case, min(affordable, points.SAMPLES))
             if found := self._first(self._worst(case, chunks)):
                 return found
         return None
+
+    @cached_property
+    def _steps_per_sample(self) -> float:
+        circuit = self.scaled.circuit
+        return circuit.dense_size / 10_000 + (len(circuit.neurons) + 10) / 50
 
     def _worst(self, case: Case, chunks: Iterable[Floats]) -> Iterator[Point]:
         for chunk in chunks:
@@ -70,26 +79,33 @@ class Search:
             yield from map(points.exactly, chunk[worst])
 
     def _along_lines(self) -> Point | None:
-        circuit, budget = self.scaled.circuit, StepBudget(self.steps / 4)
+        circuit, budget = self.scaled.circuit, StepBudget(_SEARCH_STEPS / 2)
         real_cases = [case for case in self.claim.cases if not any(s.whole for s in case.box)]
+        miss = None
         with suppress(Undecided):
-            for line, case in product(points.long_lines(circuit.inputs), real_cases):
-                for goal in goals(case, self.claim.tolerance, circuit.squash, False):
-                    if miss := runs.find_miss(self.scaled, goal, [line], budget, points.LINE_UNIT):
-                        return self._first([miss])
-        return None
+            misses = (
+                runs.miss_on_lines(self.scaled, goal, [line], budget, points.LINE_UNIT)
+                for line, case in product(points.long_lines(circuit.inputs), real_cases)
+                for goal in goals(case, self.claim.tolerance, circuit.squash, False)
+            )
+            miss = next(filter(None, misses), None)
+        self.steps += budget.spent
+        return miss and self._first([miss])
 
     def _excess(self, case: Case, chunk: Floats) -> Floats:
+        self.steps += len(chunk) * self._steps_per_sample
         return points.excess(self.claim, case, chunk, self.scaled.circuit(chunk))
 
     def _first(self, candidates: Iterable[Point]) -> Point | None:
-        """The first candidate that is confirmed. A large circuit gets fewer tries, but some."""
-        cost = (self.scaled.circuit.weight_count + 500) * self.scaled.step_cost
-        tried: set[Point] = set()
+        """The first candidate that is confirmed. Once the tries are spent, only one is tried."""
+        cost, tried = self.scaled.steps + 200, set()
         for point in candidates:
-            if point not in tried and missed_target(self.scaled, self.claim, point) is not None:
-                return point
-            tried.add(point)
-            if len(tried) > max(4, self.steps / 4 / cost):
-                break
+            if point not in tried:
+                tried.add(point)
+                self.steps += cost
+                if missed_target(self.scaled, self.claim, point) is not None:
+                    return point
+                self._tries -= cost
+                if self._tries < 0:
+                    break
         return None

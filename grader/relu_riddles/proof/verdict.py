@@ -1,20 +1,24 @@
 """Prove a claim about a circuit, refute it, or say that it was only tested."""
 
+from contextlib import suppress
 from fractions import Fraction
+from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim, Point
 from relu_riddles.model.report import Evidence
-from relu_riddles.proof import points, runs, smt
 from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.exact import missed_target, output_at
-from relu_riddles.proof.goals import goals
-from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.goals import CurvedBound, goals
+from relu_riddles.proof.provers import PROVERS
+from relu_riddles.proof.scaled import ScaledCircuit, scaled_circuit
 from relu_riddles.proof.search import Search
 
-_QUICK_TO_PROVE = 400  # weights; a larger circuit is first tried on simple points
+_STEPS_PER_POINT = 200
+_MANY_WEIGHTS, _MANY_LAYERS = 400, 16  # a larger circuit is first tried on simple points
 
 
 class Miss(NamedTuple):
@@ -24,66 +28,70 @@ class Miss(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """The answer of `judge`, and the steps that all of its work took."""
+
     evidence: Evidence
-    miss: Miss | None = None
+    miss: Miss | None
+    steps: float
 
 
-def judge(circuit: Circuit, claim: Claim, steps: int) -> Verdict:
+def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
+    """Decide a claim in at most `cap` steps, and search for an error if that is not enough.
+
+    Raises a Refusal if the circuit's numbers are too long to evaluate exactly.
+    """
     if any(len(case.box) != circuit.inputs for case in claim.cases):
         raise GraderFault(f"each Case of this riddle needs {circuit.inputs} spans, one per input")
-    scaled = ScaledCircuit(circuit)
-    search = Search(scaled, claim, steps)
-    witness = search.at_simple_points() if circuit.weight_count > _QUICK_TO_PROVE else None
+    scaled, budget = scaled_circuit(circuit), StepBudget(cap)
+    search = Search(scaled, claim)
+    evidence: Evidence = "proved"
+    slow = circuit.weight_count > _MANY_WEIGHTS or len(scaled.layers) > _MANY_LAYERS
+    witness = search.at_simple_points() if slow else None
     try:
-        witness = witness or _decide(scaled, claim, steps)
+        witness = witness or _decide(scaled, claim, budget)
     except Undecided:
-        if (witness := search.everywhere()) is None:
-            return Verdict("tested")
-    if witness is None:
-        return Verdict("proved")
-    point = search.simplified(witness)
-    if (expected := missed_target(scaled, claim, point)) is None:
-        raise GraderFault("a counterexample of the prover's was not confirmed")
-    return Verdict("refuted", Miss(point, expected, output_at(scaled, point)))
+        evidence, witness = "tested", search.everywhere()
+    miss = None
+    if witness is not None:
+        point = search.simplified(witness)
+        if (expected := missed_target(scaled, claim, point)) is None:
+            raise GraderFault("a counterexample of the prover's was not confirmed")
+        evidence, miss = "refuted", Miss(point, expected, output_at(scaled, point))
+    return Verdict(evidence, miss, budget.spent + search.steps + 3 * scaled.steps)
 
 
-def _decide(scaled: ScaledCircuit, claim: Claim, steps: int) -> Point | None:
+def _decide(scaled: ScaledCircuit, claim: Claim, budget: StepBudget) -> Point | None:
     """A counterexample, or None as proof that there is none."""
     try:
-        witness = _find_miss(scaled, claim, steps, cautious=True)
-    except Undecided:
-        return _point_by_point(scaled, claim, steps)
+        witness = _find_miss(scaled, claim, budget, cautious=True)
+    except CurvedBound:
+        return _point_by_point(scaled, claim, budget)
     if witness and scaled.circuit.squash and missed_target(scaled, claim, witness) is None:
         # It fell into the gap that rounding the sigmoid's bound leaves.
-        witness = _find_miss(scaled, claim, steps, cautious=False)
+        witness = _find_miss(scaled, claim, budget, cautious=False)
         if witness is None:
             raise Undecided
     return witness
 
 
-def _find_miss(scaled: ScaledCircuit, claim: Claim, steps: int, cautious: bool) -> Point | None:
-    circuit = scaled.circuit
-    wanted = [g for c in claim.cases for g in goals(c, claim.tolerance, circuit.squash, cautious)]
-    if not all(span.whole for goal in wanted for span in goal.box):
-        return smt.find_miss(circuit, wanted, _z3_steps(scaled, steps))
-    budget = StepBudget(steps)
-    misses = (
-        runs.find_miss(scaled, goal, runs.grid_lines(goal, budget), budget) for goal in wanted
-    )
-    return next(filter(None, misses), None)
+def _find_miss(
+    scaled: ScaledCircuit, claim: Claim, budget: StepBudget, cautious: bool
+) -> Point | None:
+    squash = scaled.circuit.squash
+    wanted = [goal for c in claim.cases for goal in goals(c, claim.tolerance, squash, cautious)]
+    for prover, share in PROVERS:
+        with suppress(Undecided):
+            return prover(scaled, wanted, budget.part(share))
+    raise Undecided
 
 
-def _z3_steps(scaled: ScaledCircuit, steps: int) -> int:
-    """The steps that Z3 may take. They slow down with the size, so a large circuit gets fewer."""
-    size = sum(len(unit.terms) for unit in scaled.units.values()) * scaled.step_cost
-    if size > steps / 2000:
+def _point_by_point(scaled: ScaledCircuit, claim: Claim, budget: StepBudget) -> Point | None:
+    """Decide a claim on a small grid, where it gives no goals that a prover could take."""
+    if not all(span.whole for case in claim.cases for span in case.box):
         raise Undecided
-    return max(1, int(steps / 10 / (1 + size / 50)))
-
-
-def _point_by_point(scaled: ScaledCircuit, claim: Claim, steps: int) -> Point | None:
-    count = sum(map(points.point_count, claim.cases))
-    StepBudget(steps).spend(count * (scaled.circuit.weight_count + 100) * scaled.step_cost)
-    grid = (p for case in claim.cases for chunk in points.every_point(case) for p in chunk)
-    wrong = (p for p in map(points.exactly, grid) if missed_target(scaled, claim, p) is not None)
-    return next(wrong, None)
+    boxes = dict.fromkeys(case.box for case in claim.cases)
+    grids = [[range(int(s.low or 0), int(s.high or 0) + 1) for s in box] for box in boxes]
+    count = sum(prod(axis.stop - axis.start for axis in grid) for grid in grids)
+    budget.spend(min(count, 2**62) * (scaled.steps + _STEPS_PER_POINT))
+    points = (tuple(map(Fraction, point)) for grid in grids for point in product(*grid))
+    return next((p for p in points if missed_target(scaled, claim, p) is not None), None)

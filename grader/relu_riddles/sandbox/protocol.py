@@ -10,10 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.findings import Finding, Refusal
+from relu_riddles.model.findings import Finding, Refusal, too_precise
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
-from relu_riddles.model.size import WEIGHT_BITS, check_size, too_precise
+from relu_riddles.model.size import WEIGHT_BITS, check_size
 
 T = TypeVar("T")
 
@@ -112,6 +112,13 @@ def forged(why: str) -> Refusal:
 
 
 def decode_reply(body: bytes, inputs: int, limits: Limits) -> Reply:
+    # Decoded, a short item takes many times its own size, so the items are counted first.
+    spare = 20_000 + 2000 * limits.output_kb  # for the outputs, and for what stands in texts
+    containers = body.count(b"[") + body.count(b"{")
+    if body.count(b",") > limits.weights + 4 * limits.neurons + spare or (
+        containers > 3 * limits.neurons + spare
+    ):
+        raise forged("it has more items than the limits on a network allow")
     try:
         reply: Reply = _decode(body)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

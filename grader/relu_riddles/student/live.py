@@ -14,6 +14,7 @@ from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.grading.grade import grade_attempt
+from relu_riddles.grading.judging import Allowances
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import LiveFunction
 from relu_riddles.model.report import Report
@@ -28,7 +29,9 @@ def check_live(
     """Run the self-check on a function. It may use any module of the session, so has no guards."""
     config = GradingConfig(pack, settings, confinement=None, only=only, keep_networks=True)
     name = getattr(builder, "__name__", riddle.builder)
-    report = grade_attempt(riddle, _attempt(name, builder), public_checks(config), config)
+    report = grade_attempt(
+        riddle, _attempt(name, builder), public_checks(config), config, Allowances(settings.limits)
+    )
     return Report.joined(name, config.confined, [report], [])
 
 

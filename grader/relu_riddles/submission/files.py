@@ -150,6 +150,8 @@ class Reader:
         self._zip_room -= len(data)
         if self._zip_room < 0:
             raise self._too_large()
+        if data.count(b"PK\1\2") > 2 * _ENTRIES_PER_FILE * self.limits.files:
+            raise self._too_many()  # these start the zip's entries, which are slow to list
         try:
             if depth >= _NESTED_ZIPS:
                 raise Damaged("lies inside too many other zips")

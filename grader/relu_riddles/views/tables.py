@@ -82,6 +82,15 @@ def class_tables(classroom: Classroom) -> Iterator[Table]:
         ],
     )
     yield Table(
+        "Tested, not proved: these keep their points, as a search found no error",
+        ["student", "name", "checks"],
+        [
+            (s.id, s.name, ", ".join(tested))
+            for s in classroom.students
+            if (tested := [check.id for check in s.checks if check.evidence == "tested"])
+        ],
+    )
+    yield Table(
         "Needs your attention",
         ["student", "name", "why"],
         [(s.id, s.name, " ".join(s.attention)) for s in classroom.students if s.attention],

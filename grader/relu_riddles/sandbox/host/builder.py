@@ -140,7 +140,7 @@ class SandboxedBuilder:
 
 
 def _distrusted(finding: Finding) -> Finding:
-    """A child's finding, made fit to show. Only the grader can say that a person must look."""
+    """A child's finding, made fit to show. It cannot blame the files or the grader."""
     return Finding(
         printable(finding.cause, _MESSAGE_LENGTH),
         printable(finding.advice, _MESSAGE_LENGTH),

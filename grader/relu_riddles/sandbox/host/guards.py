@@ -18,18 +18,18 @@ import py_landlock as landlock
 from py_landlock import AccessFs, abi
 
 from relu_riddles.model.settings import Limits
+from relu_riddles.sandbox.host.scratch import FILE_BYTES
 
-FILE_BYTES = 64 * 2**20
 _OPEN_FILES = 64
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
-_CLONE_THREAD = 0x10000
+_THREAD = 0x10000 | 0x400  # CLONE_THREAD and CLONE_FILES: all open files are seen in one table
 # The filter is compiled once, with this in place of the child's own process id.
 _OWN_PID = 0x7ABCDEF1
 
 # Calls that touch only the process itself, descriptors that it holds, or paths (Landlock's job).
 _HARMLESS = """
-    read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2
     sendto recvfrom poll ppoll select pselect6 ftruncate fsync fdatasync flock fadvise64
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir umask
@@ -185,7 +185,7 @@ def _filter() -> bytes:
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):
         allow("ioctl", (1, seccomp.EQ, request))
     allow("prlimit64", (0, seccomp.EQ, 0), (2, seccomp.EQ, 0))  # read its own limits, set none
-    allow("clone", (0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    allow("clone", (0, seccomp.MASKED_EQ, _THREAD, _THREAD))
     # The flags of clone3 cannot be inspected. Told that it is missing, libc uses clone.
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     with tempfile.TemporaryFile() as file:

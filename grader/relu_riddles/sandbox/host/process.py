@@ -27,6 +27,7 @@ _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
 _WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
 _START_SECONDS = 300
+_MOST_MESSAGES = 100_000  # for one request
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
 
@@ -71,7 +72,7 @@ class ChildProcess:
         self._slept = 0.0
         with suppress(OSError):  # if it has died or stopped reading, waiting will show that
             protocol.send(self.channel, request)
-        while True:
+        for _ in range(_MOST_MESSAGES):
             (size,) = HEADER.unpack(self._read(HEADER.size))
             if size > protocol.largest_reply(self.start.limits):
                 raise protocol.forged(f"its length of {size:,} bytes passes the size limit")
@@ -79,6 +80,8 @@ class ChildProcess:
             if not isinstance(reply, LoadingReply):
                 break
             self.loading = reply.step
+        else:
+            raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
         self._charge(asleep_for=0)
         if isinstance(reply, NetworkReply) and self.used > self._allowed:
             raise Overtime(asleep=self._slept > request.seconds / 2)
@@ -122,7 +125,7 @@ class ChildProcess:
             raise Overtime(asleep)
         if self._polled > self._backstop:
             raise GraderFault("the machine was too busy to give a builder its CPU time")
-        if scratch.overfull(Path(self.start.scratch), self.files):
+        if scratch.overfull(Path(self.start.scratch), self.files, self.pid):
             raise Refusal(
                 f"Your code passed the limit on what it may write: {scratch.SPARE_ENTRIES:,} "
                 f"files and {scratch.SPARE_BYTES // 2**20} MiB.",

@@ -6,23 +6,27 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from relu_riddles.common.disk import write_files
 
 SPARE_ENTRIES = 2000
 SPARE_BYTES = 256 * 2**20
+FILE_BYTES = 64 * 2**20
+_PREFIX = "riddles-scratch-"
 
 
 def create(parent: Path, files: Mapping[str, bytes]) -> Path:
-    scratch = Path(tempfile.mkdtemp(dir=parent))
+    scratch = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
     write_files(scratch / "work", files)
     return scratch
 
 
-def overfull(scratch: Path, files: Mapping[str, bytes]) -> bool:
+def overfull(scratch: Path, files: Mapping[str, bytes], pid: int) -> bool:
+    """Whether the child has written more than it may."""
     entries = SPARE_ENTRIES + sum(1 + name.count("/") for name in files)
-    room = SPARE_BYTES + sum(map(len, files.values()))
+    room = SPARE_BYTES + sum(map(len, files.values())) - _unlinked_bytes(pid)
     pending = [str(scratch)]
     while pending and entries >= 0 and room >= 0:
         try:
@@ -36,6 +40,21 @@ def overfull(scratch: Path, files: Mapping[str, bytes]) -> bool:
         except OSError:  # locked, or nested too deep to be measured
             return True
     return entries < 0 or room < 0
+
+
+def _unlinked_bytes(pid: int) -> int:
+    """The size of the files that have no name any more, but that a process on Linux still holds."""
+    sizes: dict[int, int] = {}
+    with suppress(OSError):
+        # The size of a file that is only mapped cannot be seen, so it counts as the most allowed.
+        for line in Path(f"/proc/{pid}/maps").read_bytes().splitlines():
+            if line.endswith(b" (deleted)") and os.fsencode(_PREFIX) in line:
+                sizes[int(line.split()[4])] = FILE_BYTES
+        for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+            with suppress(OSError):
+                if (status := descriptor.stat()).st_nlink == 0:
+                    sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
 
 
 def remove(folder: Path) -> None:

@@ -4,17 +4,38 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-import z3
-
 from relu_riddles.model.affine import Affine
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Point
-from relu_riddles.proof.budget import Undecided
+from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.goals import Floor, Goal
+from relu_riddles.proof.provers import regions
+from relu_riddles.proof.scaled import ScaledCircuit, product_cost
+
+_STEPS_TO_START = 10_000
 
 
-def find_miss(circuit: Circuit, goals: Sequence[Goal], rlimit: int) -> Point | None:
-    """A point that misses one of the goals, or None if there is none."""
+def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
+    """The prover for all that the others do not cover, such as three or more real inputs."""
+    if regions.covers(goals) or all(span.whole for goal in goals for span in goal.box):
+        raise Undecided
+    # Z3's own steps do not count the size of the circuit or of its numbers, so they weigh more.
+    size = sum(len(unit.terms) for unit in scaled.units.values()) * product_cost(
+        scaled.bits, scaled.bits
+    )
+    if size > budget.left / 2000:
+        raise Undecided
+    weight = 10 * (1 + size / 50)
+    budget.spend(_STEPS_TO_START)
+    return solve(scaled.circuit, goals, max(1, int(budget.left / weight)), budget, weight)
+
+
+def solve(
+    circuit: Circuit, goals: Sequence[Goal], rlimit: int, budget: StepBudget, weight: float
+) -> Point | None:
+    """Ask Z3, for at most `rlimit` of its own steps, each of which costs `weight` of ours."""
+    import z3  # it is slow to import, and few claims need it
+
     # A context of its own, so that nothing solved before can change the steps counted here.
     context = z3.Context()
     solver = z3.SimpleSolver(ctx=context)
@@ -22,6 +43,7 @@ def find_miss(circuit: Circuit, goals: Sequence[Goal], rlimit: int) -> Point | N
     solver.set("ctrl_c", False)
     solver.from_string(_problem(circuit, goals))
     answer = solver.check()
+    budget.spend(min(budget.left, weight * solver.statistics().get_key_value("rlimit count")))
     if answer == z3.unsat:
         return None
     if answer != z3.sat:

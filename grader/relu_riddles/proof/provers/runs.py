@@ -4,25 +4,30 @@ A run is a stretch of such points on which every neuron passed so far stays on o
 kink. On a run, the partial sum of each remaining neuron is `value + step * t`. Crossing a layer
 splits runs at the kinks. Runs with the same partial sums and the same labels have the same future,
 so only one of them is kept: that is what makes a range of 2**n points cheap.
+
+Take s = x - 2 * relu(x - 4) on the integers from 0 to 8:
+
+    x   0 1 2 3 4 | 5 6 7 8      the kink splits the line into two runs
+    s   0 1 2 3 4 | 3 2 1 0      the second, turned round, lies within the first
+
+The labels x % 2 agree as well, so the second run is dropped, and five points stand for nine.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
-from math import prod
+from math import inf, prod
 from operator import itemgetter
 from typing import NamedTuple
 
-from relu_riddles.model.affine import Affine, variable
 from relu_riddles.model.claim import Point
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.goals import Floor, Goal
-from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.scaled import Fanout, ScaledCircuit, product_cost
 
-_STEPS_PER_RUN = 30  # the fixed cost of handling a run, beside its partial sums
+_STEPS_PER_RUN = 20  # the fixed cost of handling a run, beside its partial sums
 
 Vector = Sequence[int]
-Fanout = list[tuple[int, int]]  # (row, weight); rows count from the end, as layers fall away
 Labels = list[tuple[float, ...]]  # for each x % period, the least value that each margin may take
 
 
@@ -49,49 +54,70 @@ class Run(NamedTuple):
         return Run(self.line.part(start, length, stride), values, steps)
 
 
+def find_miss(
+    scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget, most_runs: float = inf
+) -> Point | None:
+    """The prover for integers. It gives up when one line has become more than `most_runs`."""
+    require_integers(goals)
+    misses = (
+        miss_on_lines(scaled, goal, grid_lines(goal, budget), budget, most_runs=most_runs)
+        for goal in goals
+    )
+    return next(filter(None, misses), None)
+
+
+def find_miss_in_few_runs(
+    scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget
+) -> Point | None:
+    """The same prover, but it gives up early on folds that do not merge."""
+    return find_miss(scaled, goals, budget, most_runs=4 * len(scaled.units) + 16)
+
+
+def require_integers(goals: Sequence[Goal]) -> None:
+    if not all(span.whole for goal in goals for span in goal.box):
+        raise Undecided
+
+
 def grid_lines(goal: Goal, budget: StepBudget) -> Iterator[Line]:
     """Lines along the last input that cover the goal's box of integers."""
     *across, along = (range(int(span.low or 0), int(span.high or 0) + 1) for span in goal.box)
-    budget.spend(_STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across))
+    budget.spend(min(2**62, _STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across)))
     for others in product(*across):
         yield Line([*others, along.start], [0] * len(across) + [1], along.stop - along.start)
 
 
-def find_miss(
-    scaled: ScaledCircuit, goal: Goal, lines: Iterable[Line], budget: StepBudget, unit: int = 1
+def miss_on_lines(
+    scaled: ScaledCircuit,
+    goal: Goal,
+    lines: Iterable[Line],
+    budget: StepBudget,
+    unit: int = 1,
+    most_runs: float = inf,
 ) -> Point | None:
     """A point of `lines` that lies in the goal's region and misses it, or None if none does."""
-    margins = [scaled.cleared(m.sign * scaled.circuit.head + m.rest) for m in goal.margins]
-    bounds = [
-        [_least(bound, form.scale * unit) for bound in margin.floors]
-        for margin, form in zip(goal.margins, margins, strict=True)
-    ]
-    labels: Labels = list(zip(*bounds, strict=True))
-
-    rows = [unit_.terms for unit_ in scaled.units.values()] + [form.terms for form in margins]
-    fanouts: dict[int, Fanout] = {index: [] for index in scaled.scales}
-    for row, terms in enumerate(rows, -len(rows)):
-        for index, weight in terms.items():
-            fanouts[index].append((row, weight))
+    fanouts, scales = scaled.fanouts(goal)
+    labels = labels_of(goal, [scale * unit for scale in scales])
+    rows, keeping = len(scaled.units) + 2, product_cost(scaled.bits, 0)
 
     runs = []
-    for line in _clipped(lines, goal, unit):
-        budget.spend(len(rows) * scaled.step_cost)
-        values, steps = [0] * len(rows), [0] * len(rows)
-        for index, (x, dx) in enumerate(
-            zip([unit, *line.origin], [0, *line.direction], strict=True)
-        ):
-            _add(values, steps, fanouts[index], x, dx)
+    for line in clipped(lines, goal, unit):
+        budget.spend(rows * (keeping + scaled.costs[0]))
+        values, steps = [0] * rows, [0] * rows
+        for index, start in enumerate(zip([unit, *line.origin], [0, *line.direction], strict=True)):
+            _add(values, steps, fanouts[index], *start)
         runs.append(Run(line, values, steps))
 
-    for layer in scaled.layers:
+    most_runs *= len(runs)
+    for layer, cost in zip(scaled.layers, scaled.costs[1:], strict=False):
         neurons = [(scaled.units[i].below, scaled.units[i].above, fanouts[i]) for i in layer]
-        crossing = _STEPS_PER_RUN + sum(3 + len(fanouts[index]) for index in layer)
+        crossing = _STEPS_PER_RUN + sum(2 * keeping + len(fanouts[i]) * cost / 2 for i in layer)
         pieces = []
-        for run in _merged(runs, labels):
-            budget.spend(crossing * scaled.step_cost)
+        if len(runs := _merged(runs, labels)) > most_runs:
+            raise Undecided
+        for run in runs:
+            budget.spend(crossing + len(run.values) * keeping)
             for piece in _split(run, neurons):
-                budget.spend((_STEPS_PER_RUN + len(piece.values)) * scaled.step_cost)
+                budget.spend(_STEPS_PER_RUN + len(piece.values) * keeping)
                 pieces.append(piece)
         runs = pieces
 
@@ -99,6 +125,15 @@ def find_miss(
         if (t := _first_miss(run, labels)) is not None:
             return tuple(Fraction(x, unit) for x in run.line.part(t, 1).origin)
     return None
+
+
+def labels_of(goal: Goal, scales: list[int]) -> Labels:
+    """The goal's floors, for margins that are held as their true values times `scales`."""
+    floors = (
+        [_least(floor, scale) for floor in margin.floors]
+        for margin, scale in zip(goal.margins, scales, strict=True)
+    )
+    return list(zip(*floors, strict=True))
 
 
 def _least(bound: Floor, scale: int) -> float:
@@ -109,13 +144,10 @@ def _least(bound: Floor, scale: int) -> float:
     return whole + 1 if bound.strict or rest else whole
 
 
-def _clipped(lines: Iterable[Line], goal: Goal, unit: int) -> Iterator[Line]:
+def clipped(lines: Iterable[Line], goal: Goal, unit: int) -> Iterator[Line]:
     """The part of each line that lies in the goal's region."""
-    walls: list[Affine] = list(goal.where)
-    for index, span in enumerate(goal.box, 1):
-        if not span.whole:  # lines on integers come cut to the box
-            walls += [] if span.low is None else [variable(index) - span.low]
-            walls += [] if span.high is None else [span.high - variable(index)]
+    # Lines on integers come cut to the box.
+    walls = goal.where if all(span.whole for span in goal.box) else goal.walls
     for line in lines:
         first, last = 0, line.length - 1
         origin, direction = [unit, *line.origin], [0, *line.direction]
@@ -147,7 +179,8 @@ def _split(run: Run, neurons: list[tuple[int, int, Fanout]]) -> Iterator[Run]:
     for (below, above, fanout), value, step in zip(neurons, run.values, run.steps, strict=False):
         gain, other = (above, below) if (value or step) > 0 else (below, above)
         _add(values, steps, fanout, gain * value, gain * step)
-        if value * (value + step * (length - 1)) < 0:
+        last = value + step * (length - 1)
+        if value < 0 < last or last < 0 < value:
             change = other - gain
             switches.append((abs(value) // abs(step) + 1, fanout, change * value, change * step))
     start = 0

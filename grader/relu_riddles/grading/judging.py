@@ -1,0 +1,59 @@
+"""Ask for verdicts, within the steps that one submission may take."""
+
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.claim import Claim
+from relu_riddles.model.findings import Kind, Refusal
+from relu_riddles.model.settings import Limits
+from relu_riddles.proof.verdict import Verdict, judge
+
+SUBMISSION_STEPS = 40_000_000  # or ten times the cap on one proof, if that is more
+ADVICE_STEPS = 4_000_000
+_STEPS_PER_WEIGHT = 1  # to receive a network
+
+_REMEMBERED = 20_000
+# A verdict depends on nothing but its key, so students can share one without affecting each other.
+_verdicts: dict[tuple[bytes, Claim, int], Verdict] = {}
+
+
+class Allowance:
+    """Steps for many verdicts. A shared verdict costs what it first did, so order changes nothing.
+
+    The verdict that uses up the steps still stands. Those after it are refused.
+    """
+
+    def __init__(self, steps: int, cap: int) -> None:
+        self.steps, self.cap, self.spent = steps, cap, 0.0
+        self._paid: dict[tuple[bytes, Claim, int], Verdict] = {}
+
+    def judge(self, circuit: Circuit, claim: Claim) -> Verdict:
+        """Raises a Refusal if the steps are spent, or if the circuit's numbers are too long."""
+        key = (circuit.digest, claim, self.cap)
+        if key not in self._paid:
+            self.require_steps()
+            if len(_verdicts) >= _REMEMBERED:
+                _verdicts.clear()
+            verdict = _verdicts.get(key) or judge(circuit, claim, self.cap)
+            self._paid[key] = _verdicts[key] = verdict
+            self.spent += verdict.steps
+        return self._paid[key]
+
+    def pay_for(self, circuit: Circuit) -> None:
+        self.spent += _STEPS_PER_WEIGHT * circuit.weight_count
+
+    def require_steps(self) -> None:
+        if self.spent >= self.steps:
+            raise Refusal(
+                f"The networks of this submission took more than the limit of {self.steps:,} steps "
+                "to judge, so this check was not decided.",
+                "Look for a smaller network, with weights that are closer in size.",
+                kind=Kind.TOO_COSTLY,
+            )
+
+
+class Allowances:
+    """One submission's steps. Advice has its own, so that looking for it never changes a score."""
+
+    def __init__(self, limits: Limits) -> None:
+        cap = limits.proof_steps
+        self.checks = Allowance(max(SUBMISSION_STEPS, 10 * cap), cap)
+        self.advice = Allowance(ADVICE_STEPS, min(cap, ADVICE_STEPS // 4))

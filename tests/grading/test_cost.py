@@ -1,0 +1,110 @@
+"""No submission costs the trusted processes much memory, and none earns points by being costly."""
+
+import json
+import sys
+
+import pytest
+
+from relu_riddles.grading import judging
+from support import SOLVED, graded, min_answer, near_miss, result, run, write, zipped
+from support.misbehaviour import CHANNEL
+
+# It grades in one process, which may grow by 500 MB at most. Children have a limit of their own.
+UNDER_A_CAP = """
+import json, resource, sys
+from pathlib import Path
+import psutil
+from relu_riddles.grading.pool import grade_batch
+from relu_riddles.lms.downloads import Download
+from support import SOLVED, config, graded
+graded(SOLVED)
+room = psutil.Process().memory_info().vms + 500 * 10**6
+resource.setrlimit(resource.RLIMIT_AS, (room, resource.RLIM_INFINITY))
+"""
+
+
+def under_a_cap(code, request):
+    env = {"PYTHONPATH": str(request.config.rootpath / "tests"), "OPENBLAS_NUM_THREADS": "1"}
+    return json.loads(run(sys.executable, "-c", UNDER_A_CAP + code, env=env).stdout)
+
+
+TINY_CHAIN = """
+    def junk(x):
+        chain = [x[:, :1].double()]
+        for _ in range(100):
+            chain.append((chain[-1] * 1e-300 + 1e-300).relu())
+        return (torch.cat(chain, 1) @ torch.ones(101, 1900).double()).relu().sum(1) * 1e-12
+"""
+WIDE_WEIGHTS = """
+    def junk(x):
+        h = x.double()
+        for k in range(12):
+            weights = [(-1) ** i * 10.0 ** -(97 * (i + k) % 301) for i in range(h.shape[1])]
+            h = torch.cat([h, (h @ torch.tensor(weights, dtype=h.dtype) - k).relu()[:, None]], 1)
+        return h[:, 2:].sum(1) * 1e-12
+"""
+LARGE = """
+    BIG = nn.Sequential(nn.Linear(2, 699), nn.ReLU(), nn.Linear(699, 699), nn.ReLU())
+    BIG.append(nn.Linear(699, 1))
+    def junk(x):
+        return BIG(x)[:, 0] * 1e-9
+"""
+LONG_REPLY = f"""{CHANNEL}
+import struct
+body = b'{{"type": "NetworkReply", "outputs": [' + b"0," * 15_000_000 + b"0]}}"
+open(channel(), "wb", closefd=False).write(struct.pack("!I", len(body)) + body)
+"""
+
+
+def padded(top):
+    return {"min.py": min_answer("a - torch.relu(a - b) + junk(x)", top=top)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("files", "score", "words", "attention"),
+    [
+        (padded(TINY_CHAIN), 70, "pass the limit on their length", True),
+        (padded(WIDE_WEIGHTS), 90, "the budget is 2", False),
+        (padded(LARGE), 90, "Tested, not proved", False),
+        ({"min.py": min_answer(builder=LONG_REPLY)}, 70, "more items than the limits", False),
+    ],
+    ids=["tiny chain", "wide weights", "490,000 weights", "long reply"],
+)
+def test_a_costly_submission_is_graded_in_little_memory(
+    tmp_path, request, files, score, words, attention
+):
+    code = f"print(json.dumps(grade_batch(config(), [Path({str(tmp_path)!r})])[0].published()))"
+    write(tmp_path, SOLVED | files)
+    report = under_a_cap(code, request)
+    said = " ".join([*(check["message"] for check in report["checks"]), *report["notes"]])
+    assert (report["score"], bool(report["attention"])) == (score, attention), said
+    assert words in said
+
+
+@pytest.mark.slow
+def test_zips_inside_a_zip_are_refused_past_their_limit(tmp_path, request):
+    inner = bytes(10**8) + zipped({"sample_1_2_min.py": "x"})
+    path = write(tmp_path, {"all.zip": zipped({f"{i}.zip": inner for i in range(6)})}) / "all.zip"
+    code = f"d = Download(); d.add('all.zip', open({str(path)!r}, 'rb'))"
+    unplaced = under_a_cap(f"{code}; print(json.dumps(d.unplaced))", request)
+    assert len(unplaced) == 5 and "limit of 200 MB" in unplaced[0]
+
+
+def test_a_submission_that_runs_out_of_steps_asks_for_attention_each_time(monkeypatch):
+    monkeypatch.setattr(judging, "SUBMISSION_STEPS", 0)  # which leaves ten times the cap
+    fresh, cached = (graded(SOLVED, "is_even", proof_steps=1001) for _ in range(2))
+    assert fresh.published() == cached.published()
+    assert result(fresh, "is_even.accuracy").evidence == "proved"
+    window = result(fresh, "is_even.window")
+    assert (window.status, window.evidence, window.undecided) == ("failed", None, True)
+    assert "more than the limit of 10,010 steps" in fresh.attention[0]
+
+
+def test_the_steps_for_advice_change_no_score(monkeypatch):
+    files = {"less_than.py": near_miss("less_than", "classic")}
+    advised = graded(files, "less_than")
+    monkeypatch.setattr(judging, "ADVICE_STEPS", 0)
+    plain = graded(files, "less_than")
+    assert (plain.score, plain.attention) == (advised.score, [])
+    assert "halfway" in advised.checks[3].message and "halfway" not in plain.checks[3].message

@@ -1,0 +1,80 @@
+"""The prover for folds with noisy weights, held against brute force."""
+
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+from relu_riddles.model.affine import variable
+from relu_riddles.model.claim import Case, Claim, Cycle, below, integers, within
+from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.goals import goals
+from relu_riddles.proof.provers import noisy_runs
+from relu_riddles.proof.provers.runs import Line
+from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.verdict import judge
+from support.circuits import FOLDINGS, Wiring, grid, is_wrong, noisy, output, parity, scaled_folds
+
+STEPS = 4_000_000
+
+
+def leaky_folds(w, s, n):
+    for k in reversed(range(n)):
+        s = s - Fraction(8, 3) * (w.relu(s - 2**k, 0.25) - 0.25 * (s - 2**k))
+    return s
+
+
+def shaken_folds(rng):
+    """Folds with noise of any size, on a range of their own, with each integer's exact error."""
+    n, start = rng.randint(2, 7), 2 * rng.randint(-9, 9)
+    w = Wiring()
+    head = rng.choice([*FOLDINGS, leaky_folds])(w, w.inputs[0] - start, n)
+    circuit = noisy(w.circuit(head), rng, 10 ** rng.uniform(-7, -2))
+    labels = rng.choice([Cycle(0, 1), Cycle(0, 1), Cycle(0, 1, 0, 1.001)])
+    case = Case(integers(start + rng.randint(0, 1), start + 2**n - 1), target=labels)
+    return circuit, case, [abs(output(circuit, p) - case.expected(p)) for p in grid(case)]
+
+
+@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+def test_the_bound_is_never_below_the_worst_error_and_mostly_close_to_it(count):
+    rng, close = random.Random(0), 0
+    for _ in range(count):
+        circuit, case, errors = shaken_folds(rng)
+        (goal,) = goals(case, within(0), None, True)
+        bound = noisy_runs._Bound(ScaledCircuit(circuit), goal, StepBudget(math.inf))
+        shortfall = bound.shortfall(Line([int(case.box[0].low)], [1], len(errors)))
+        assert shortfall >= max(errors) * bound.one
+        close += shortfall <= 4 * max(errors) * bound.one
+    assert close > count / 2
+
+
+@pytest.mark.parametrize("count", [15, pytest.param(150, marks=pytest.mark.slow)])
+def test_it_agrees_with_brute_force_at_the_very_edge(count, monkeypatch):
+    monkeypatch.setattr(noisy_runs, "_SHORT_STEPS", 0)  # or these short ranges would need no bound
+    rng, seen = random.Random(1), Counter()
+    for _ in range(count):
+        circuit, case, errors = shaken_folds(rng)
+        claim = Claim(case, tolerance=rng.choice([within, below])(max(errors)))
+        wanted = goals(case, claim.tolerance, None, True)
+        miss = noisy_runs.find_miss(ScaledCircuit(circuit), wanted, StepBudget(math.inf))
+        assert bool(miss) == claim.tolerance.strict
+        assert miss is None or is_wrong(circuit, claim, miss)
+        seen[bool(miss)] += 1
+    assert len(seen) == 2
+
+
+@pytest.mark.parametrize("scale", [1 / 3, 0.1, math.sqrt(2), math.pi])
+@pytest.mark.parametrize("squash", [None, variable(1)], ids=["plain", "sigmoid"])
+def test_sixteen_million_integers_are_proved_and_one_wrong_one_is_found(scale, squash):
+    w, spot = Wiring(), random.Random(scale).randrange(2**24)
+    (x,) = w.inputs
+    head = scaled_folds(w, x, 24, scale)
+    spike = (-1) ** spot * w.relu(1 - w.abs(x - spot))
+
+    def verdict(head):
+        return judge(w.circuit(20 * (head - 0.5) if squash else head, squash), parity(24), STEPS)
+
+    assert verdict(head + 0.49 * spike).evidence == "proved"
+    assert verdict(head + 0.51 * spike).miss.point == (spot,)
