@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relu_riddles.model.settings import Limits
-from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.files import Reader, Unreadable
 from support import PACK, SOLVED, min_answer, notebook, zipped
 from support.fuzzing import mutations
@@ -38,8 +38,10 @@ def test_a_submission_is_refused_or_read_inside_its_folder():
         reader = Reader(Limits())
         with suppress(Unreadable):
             reader.add(*upload)
-        found = SubmittedCode(reader.submission, PACK.riddles).attempt(PACK.riddle("min"))
-        seen.add((upload[0], isinstance(found, Attempt)))
+        found = SubmittedCode(reader.submission, PACK.riddles, Limits()).attempts(
+            PACK.riddle("min")
+        )
+        seen.add((upload[0], bool(found.found)))
         assert not any({"..", ""} & set(name.split("/")) for name in reader.submission.files)
 
     attempt()

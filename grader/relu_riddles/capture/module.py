@@ -3,13 +3,14 @@
 import io
 import math
 from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from relu_riddles.capture import refusals
+from relu_riddles.capture.asides import capturing
 from relu_riddles.capture.recording import Recording, record, record_in_any_dtype, shaped
 from relu_riddles.capture.rounding import Precision, RoundingTape
 from relu_riddles.common.text import number
@@ -34,7 +35,7 @@ def capture(
     Raises a Refusal if the module is no network. A `thorough` capture tries many sizes of batch.
     """
     module.eval()
-    with torch.no_grad():
+    with torch.no_grad(), capturing():
         try:
             recording = record_in_any_dtype(module, inputs, limits)
             circuit = recording.recorder.tape.circuit(recording.outputs)
@@ -42,9 +43,7 @@ def capture(
             # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
             raise refusals.misshapen_layer(module) or error from None
         sizes = _affordable(_SIZES + _MORE_SIZES * thorough, recording)
-        # What `forward` prints has been shown once, and that is enough.
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            outputs = _compare(module, circuit, recording, points, [len(points), *sizes])
+        outputs = _compare(module, circuit, recording, points, [len(points), *sizes])
     return circuit, [y if math.isfinite(y) else None for y in outputs.tolist()]
 
 
@@ -65,7 +64,7 @@ def _compare(
     batch = torch.tensor(points, dtype=recording.dtype)
     inputs = batch.double().numpy()
     chosen = [np.arange(size) % len(points) for size in sizes]
-    results = [shaped(module, module(batch[rows]), len(rows)).detach().flatten() for rows in chosen]
+    results = [_run(module, batch[rows]) for rows in chosen]
     rows, real = np.concatenate(chosen), torch.cat([y.double() for y in results]).numpy()
     exact = circuit(inputs)[rows]
     with np.errstate(all="ignore"):
@@ -88,6 +87,12 @@ def _compare(
     return first
 
 
+def _run(module: nn.Module, batch: Tensor) -> Tensor:
+    """Run torch's own forward pass. What it prints is shown for the smallest batch only."""
+    with nullcontext() if len(batch) == 2 else redirect_stdout(io.StringIO()):
+        return shaped(module, module(batch), len(batch)).detach().flatten().clone()
+
+
 def _rounding_bound(module: nn.Module, recording: Recording, inputs: Floats) -> Floats:
     """How far rounding can move the output at each input, were all of it in the coarsest type."""
     dtypes = {recording.dtype, *recording.recorder.dtypes}
@@ -99,4 +104,5 @@ def _rounding_bound(module: nn.Module, recording: Recording, inputs: Floats) -> 
     )
     first = recording.recorder.tape
     tape = RoundingTape(len(first.neurons), first.limits, inputs, precision)
-    return tape.rounding(record(module, tape, recording.dtype).outputs[0]).radius
+    with redirect_stdout(io.StringIO()):
+        return tape.rounding(record(module, tape, recording.dtype).outputs[0]).radius

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from relu_riddles.capture import operations, refusals, reruns
+from relu_riddles.capture.asides import in_aside
 from relu_riddles.capture.refusals import NotAllowed
 from relu_riddles.capture.shadows import Shadows
 from relu_riddles.capture.tape import Illegal, Tape
@@ -55,6 +56,8 @@ class Recorder(DispatchMode):
         self._stop(earlier.refusal if earlier else error.refusal(name, self.call))
 
     def _stop(self, refusal: Refusal) -> NoReturn:
+        if in_aside():
+            raise refusal
         self.refusal = self.refusal or refusal
         raise self.refusal
 

@@ -92,7 +92,7 @@ def check(
     keep_traceback(report.tracebacks)
     if report.faulty or report.unreadable:
         sys.exit(Exit.FAULT if report.faulty else Exit.BAD_INPUT)
-    sys.exit(Exit.DONE if all(c.status == "passed" for c in report.checks) else Exit.NOT_PASSED)
+    sys.exit(Exit.DONE if report.all_passed else Exit.NOT_PASSED)
 
 
 @click.command()

@@ -13,6 +13,11 @@ def printable(text: str, limit: int | None = None) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+def one_line(text: str) -> str:
+    """A name, such as a file's, that is `printable` and cannot start a line of its own."""
+    return re.sub("[\t\n\u2028\u2029]", "\ufffd", printable(text))
+
+
 def number(value: float, digits: int = 6) -> str:
     if abs(value) < 1e16 and value == int(value):
         return str(int(value))

@@ -9,6 +9,7 @@ from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.riddle import Check
 from relu_riddles.proof import points
+from relu_riddles.sandbox.host.builder import Purpose
 
 _NAMED = 4
 _MOST_PRODUCTS = 10**9  # to look for silent neurons in a larger network would take too long
@@ -84,14 +85,14 @@ def _known_mistake(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[s
     for mistake in run.riddle.mistakes:
         if not mistake.checks or rule.name in mistake.checks:
             claim = claim_for(mistake.claim, build.arguments)
-            if run.steps.advice.judge(build.circuit, claim).miss is None:
+            if run.steps[Purpose.ADVICE].judge(build.circuit, claim).miss is None:
                 return mistake.name, mistake.advice
     return None
 
 
 def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
     turned = run.rebuild(build, build.probes, transpose=True)
-    if turned is None or run.steps.advice.judge(turned.circuit, claim).miss:
+    if turned is None or run.steps[Purpose.ADVICE].judge(turned.circuit, claim).miss:
         return None
     return "weight shape", (
         "A square weight matrix is transposed: turned the other way, your network is right. Each "

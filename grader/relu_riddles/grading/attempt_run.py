@@ -14,10 +14,10 @@ from relu_riddles.grading.judging import Allowances
 from relu_riddles.grading.probes import Probe, probes, samples
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
-from relu_riddles.model.findings import Finding
+from relu_riddles.model.findings import Finding, Kind
 from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
 from relu_riddles.model.riddle import Arguments, Check, Riddle
-from relu_riddles.sandbox.host.builder import SandboxedBuilder
+from relu_riddles.sandbox.host.builder import Purpose, SandboxedBuilder
 from relu_riddles.sandbox.protocol import NetworkReply, Request
 from relu_riddles.submission.attempts import Attempt
 
@@ -80,7 +80,9 @@ class AttemptRun:
     @property
     def is_slow(self) -> bool:
         varied = any(check.ranges for check in self.riddle.checks)
-        return varied and self.builder.used > _SLOW_SHARE * self.limits.riddle_seconds
+        return (
+            varied and self.builder.used[Purpose.CHECK] > _SLOW_SHARE * self.limits.riddle_seconds
+        )
 
     def keep_failure(self, build: BuiltNetwork, rule: Check, shown: Counterexample) -> None:
         """Remember the first network that was refuted, to draw it."""
@@ -99,16 +101,20 @@ class AttemptRun:
             raise GraderFault(f"{self.riddle.builder} has no parameter {min(unknown)}")
         return {**self.riddle.parameters, **arguments}
 
-    def build(self, arguments: dict[str, int], rule: Check | None) -> BuiltNetwork | Finding:
-        """Raises a Refusal if the submission's steps are spent."""
+    def can_afford(self, arguments: dict[str, int], purpose: Purpose) -> bool:
+        """Whether there are time and steps left to try these arguments."""
+        built = tuple(arguments.values()) in self._builds
+        return (built or self.builder.has_time(purpose)) and not self.steps[purpose].is_spent
+
+    def build(
+        self, arguments: dict[str, int], rule: Check | None, purpose: Purpose
+    ) -> BuiltNetwork | Finding:
+        """The network for these arguments. Raises a Refusal if the steps are spent."""
         key = tuple(arguments.values())
         if key not in self._builds:
-            self.steps.checks.require_steps()
             self._forget_large_builds()
             chosen = probes(claim_for(rule.claim, arguments)) if rule else []
-            reply = self.builder.build(self._request(arguments, chosen, rule))
-            if isinstance(reply, NetworkReply):
-                self.steps.checks.pay_for(reply.circuit)
+            reply = self._ask(self.builder, self._request(arguments, chosen, rule), purpose)
             self._builds[key] = _as_build(arguments, chosen, reply)
         return self._builds[key]
 
@@ -172,14 +178,25 @@ class AttemptRun:
         claim = claim_for(self.riddle.checks[0].claim, self.riddle.parameters)
         return samples(claim) or [[0.0] * len(self.riddle.inputs)] * 2
 
+    def _ask(
+        self, builder: SandboxedBuilder, request: Request, purpose: Purpose
+    ) -> NetworkReply | Finding:
+        self.steps[purpose].require_steps()
+        reply = builder.build(request, purpose)
+        if isinstance(reply, NetworkReply):
+            self.steps[purpose].pay_for(reply.circuit)
+        elif reply.kind is Kind.NOT_ATTEMPTED and self.attempt.its_own:  # it is begun, at least
+            return Finding(reply.cause, reply.advice, "unfinished")
+        return reply
+
     def _ask_for_advice(
         self, builder: SandboxedBuilder, request: Request
     ) -> NetworkReply | Finding | None:
-        """Raises a Refusal if the steps for advice are spent."""
-        self.steps.advice.require_steps()
-        if isinstance(reply := builder.build_for_advice(request), NetworkReply):
-            self.steps.advice.pay_for(reply.circuit)
-        return reply
+        """None if there is no time left for advice, or if the machine fails."""
+        with suppress(GraderFault, OSError):
+            if builder.has_time(Purpose.ADVICE):
+                return self._ask(builder, request, Purpose.ADVICE)
+        return None
 
     def _forget_large_builds(self) -> None:
         """Keep memory small. A network that is forgotten is built again if a check asks for it."""

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from relu_riddles.grading import wording
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.network import NetworkFixture
+from relu_riddles.grading.network import CheckFailed, NetworkFixture
 from relu_riddles.model.riddle import Arguments, Check, Riddle
+
+_SHORT_RANGE = 32
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,14 @@ class GradedCheck:
 
 
 def public_checks(config: GradingConfig) -> list[GradedCheck]:
-    """The self-check: each declared check, on its public examples."""
+    """The self-check: each declared check, on its examples and on many more values."""
     return [
         GradedCheck(
             name,
             float(config.settings.points_of(name, rule.points)),
             rule.rule,
             rule,
-            partial(assert_all_pass, rule, rule.examples),
+            partial(_self_check, rule),
         )
         for name, rule in declared_checks(config.pack.riddles).items()
         if config.includes(name)
@@ -47,6 +50,34 @@ def public_checks(config: GradingConfig) -> list[GradedCheck]:
 def assert_all_pass(rule: Check, instances: Sequence[Arguments], network: NetworkFixture) -> None:
     for arguments in instances:
         network(**arguments).assert_passes(rule)
+
+
+def _self_check(rule: Check, network: NetworkFixture) -> None:
+    assert_all_pass(rule, rule.examples, network)
+    notes = network.run.notes
+    for arguments in extra_instances(rule):
+        try:
+            if (extra := network.extra(**arguments)) is None:
+                notes["extra values"] = wording.extras_cut_short(network.run.riddle)
+                return
+            extra.assert_passes(rule)
+        except CheckFailed:
+            notes["stricter"] = wording.STRICTER
+            raise
+
+
+def extra_instances(rule: Check) -> list[Arguments]:
+    """Every value of each short range, and of a long one its ends, small values and a spread."""
+    columns = []
+    for values in rule.ranges.values():
+        if len(values) > _SHORT_RANGE:
+            near = [*values[:2], *values[-2:], *(x for x in range(-2, 3) if x in values)]
+            spread = Draw("self-check", rule.name)(values, _SHORT_RANGE - 4)
+            columns.append(list(dict.fromkeys([*near, *spread])))
+        else:
+            columns.append(list(values))
+    rows = range(max(map(len, columns), default=0))
+    return [dict(zip(rule.ranges, (c[row % len(c)] for c in columns), strict=True)) for row in rows]
 
 
 class Draw:

@@ -6,13 +6,14 @@ from relu_riddles.common.text import printable
 from relu_riddles.grading import wording
 from relu_riddles.grading.attempt_run import AttemptRun
 from relu_riddles.grading.checks import GradedCheck
+from relu_riddles.grading.choosing import MOST_ATTEMPTS, best_of
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.judging import Allowances
+from relu_riddles.grading.judging import Allowances, allowances
 from relu_riddles.grading.network import CheckFailed, NetworkFixture
 from relu_riddles.model.findings import Finding, Refusal, grader_fault
 from relu_riddles.model.report import CheckResult, Report
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.attempts import Attempt, Attempts, SubmittedCode
 from relu_riddles.submission.files import Submission
 
 
@@ -21,19 +22,35 @@ def grade_submission(
 ) -> Report:
     """Grade a submission on `checks`, which are the `public_checks` or the `hidden_checks`."""
     try:
-        code = SubmittedCode(submission, config.pack.riddles)
-        attempts = [(riddle, code.attempt(riddle)) for riddle in config.pack.riddles]
+        code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
+        riddles = [r for r in config.pack.riddles if any(check.riddle == r.id for check in checks)]
+        attempts = [code.attempts(riddle) for riddle in riddles]
     except Exception as error:
         return ungraded(submission.name, grader_fault(error), checks, config)
 
-    parts, steps = [], Allowances(config.settings.limits)
-    for riddle, attempt in attempts:
-        if own_checks := [check for check in checks if check.riddle == riddle.id]:
-            if isinstance(attempt, Finding):
-                parts.append(ungraded(submission.name, attempt, own_checks, config))
-            else:
-                parts.append(grade_attempt(riddle, attempt, own_checks, config, steps))
+    parts, steps = [], allowances(config.settings.limits)
+    for riddle, own_attempts in zip(riddles, attempts, strict=True):
+        own_checks = [check for check in checks if check.riddle == riddle.id]
+        parts.append(_grade_riddle(riddle, own_attempts, own_checks, config, steps))
     return Report.joined(submission.name, config.confined, parts, code.damage)
+
+
+def _grade_riddle(
+    riddle: Riddle,
+    attempts: Attempts,
+    checks: Sequence[GradedCheck],
+    config: GradingConfig,
+    steps: Allowances,
+) -> Report:
+    """Try the attempts in order until one has full marks. The best one counts, whole."""
+    if attempts.doubt and not attempts.found:
+        return ungraded(riddle.builder, attempts.doubt, checks, config)
+    tried = []
+    for attempt in attempts.found[:MOST_ATTEMPTS]:
+        tried.append((attempt, grade_attempt(riddle, attempt, checks, config, steps)))
+        if tried[-1][1].all_passed:
+            break
+    return best_of(riddle, attempts, tried)
 
 
 def ungraded(

@@ -1,12 +1,16 @@
 """Ask for verdicts, within the steps that one submission may take."""
 
+from collections.abc import Mapping
+
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Kind, Refusal
 from relu_riddles.model.settings import Limits
 from relu_riddles.proof.verdict import Verdict, judge
+from relu_riddles.sandbox.host.builder import Purpose
 
 SUBMISSION_STEPS = 40_000_000  # or ten times the cap on one proof, if that is more
+EXTRA_STEPS = 10_000_000
 ADVICE_STEPS = 4_000_000
 _STEPS_PER_WEIGHT = 1  # to receive a network
 
@@ -40,8 +44,12 @@ class Allowance:
     def pay_for(self, circuit: Circuit) -> None:
         self.spent += _STEPS_PER_WEIGHT * circuit.weight_count
 
+    @property
+    def is_spent(self) -> bool:
+        return self.spent >= self.steps
+
     def require_steps(self) -> None:
-        if self.spent >= self.steps:
+        if self.is_spent:
             raise Refusal(
                 f"The networks of this submission took more than the limit of {self.steps:,} steps "
                 "to judge, so this check was not decided.",
@@ -50,10 +58,14 @@ class Allowance:
             )
 
 
-class Allowances:
-    """One submission's steps. Advice has its own, so that looking for it never changes a score."""
+Allowances = Mapping[Purpose, Allowance]
 
-    def __init__(self, limits: Limits) -> None:
-        cap = limits.proof_steps
-        self.checks = Allowance(max(SUBMISSION_STEPS, 10 * cap), cap)
-        self.advice = Allowance(ADVICE_STEPS, min(cap, ADVICE_STEPS // 4))
+
+def allowances(limits: Limits) -> Allowances:
+    """One submission's steps. Each purpose has its own, so that only checks can cost a score."""
+    cap = limits.proof_steps
+    return {
+        Purpose.CHECK: Allowance(max(SUBMISSION_STEPS, 10 * cap), cap),
+        Purpose.EXTRA: Allowance(EXTRA_STEPS, cap),
+        Purpose.ADVICE: Allowance(ADVICE_STEPS, min(cap, ADVICE_STEPS // 4)),
+    }

@@ -1,5 +1,6 @@
 """What a check is given: the student's networks, and the ways to hold them to a rule."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -18,6 +19,7 @@ from relu_riddles.model.riddle import Check
 from relu_riddles.proof.exact import output_at
 from relu_riddles.proof.scaled import scaled_circuit
 from relu_riddles.proof.verdict import Miss
+from relu_riddles.sandbox.host.builder import Purpose
 
 _SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
 _COSTLY = (Kind.TIME_LIMIT, Kind.MEMORY_LIMIT, Kind.DISK_LIMIT, Kind.TOO_COSTLY)
@@ -56,12 +58,23 @@ class NetworkFixture:
 
     def __call__(self, **arguments: int) -> "Network":
         __tracebackhide__ = True
+        return self._network(self.run.complete(arguments), Purpose.CHECK)
+
+    def extra(self, **arguments: int) -> "Network | None":
+        """A network for an extra value of the self-check, or None if their allowance is spent."""
         complete = self.run.complete(arguments)
-        build = self.run.build(complete, self.rule)
+        if not self.run.can_afford(complete, Purpose.EXTRA):
+            return None
+        network = self._network(complete, Purpose.EXTRA)
+        return None if self.run.steps[Purpose.EXTRA].is_spent else network
+
+    def _network(self, arguments: dict[str, int], purpose: Purpose) -> "Network":
+        __tracebackhide__ = True
+        build = self.run.build(arguments, self.rule, purpose)
         if isinstance(build, Finding):
-            raise self.smallest_failure(self._refused(complete, build), complete, self.rule)
-        self.neurons[tuple(complete.values())] = build.circuit.neuron_count
-        return Network(self, build)
+            raise self.smallest_failure(self._refused(arguments, build), arguments, self.rule)
+        self.neurons[tuple(arguments.values())] = build.circuit.neuron_count
+        return Network(self, build, self.run.steps[purpose])
 
     def failure(self, build: BuiltNetwork, rule: Check, steps: Allowance) -> CheckFailed | None:
         if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule, steps):
@@ -112,7 +125,7 @@ class NetworkFixture:
                     return (
                         failure if build.kind is Kind.TOO_COSTLY else self._refused(smaller, build)
                     )
-                if build and (found := self.failure(build, rule, self.run.steps.advice)):
+                if build and (found := self.failure(build, rule, self.run.steps[Purpose.ADVICE])):
                     return found
         return failure
 
@@ -124,7 +137,7 @@ class NetworkFixture:
 
     def _note_if_torch_misses(self, build: BuiltNetwork) -> None:
         for spot, output in zip(build.probes, build.outputs, strict=False):
-            if not spot.accepts(output) and spot.accepts(Network(self, build)(*spot.point)):
+            if not spot.accepts(output) and spot.accepts(_output(build, spot.point)):
                 note = wording.torch_misses(self.run.riddle, build, spot, output)
                 self.run.notes.setdefault("floats miss", note)
                 return
@@ -142,8 +155,8 @@ class NetworkFixture:
 class Network:
     """One network of the student's, as data."""
 
-    def __init__(self, source: NetworkFixture, build: BuiltNetwork) -> None:
-        self._source, self._build, self._steps = source, build, source.run.steps.checks
+    def __init__(self, source: NetworkFixture, build: BuiltNetwork, steps: Allowance) -> None:
+        self._source, self._build, self._steps = source, build, steps
 
     @property
     def neurons(self) -> int:
@@ -153,7 +166,7 @@ class Network:
         """The exact output at one input, rounded to a float."""
         if len(point) != self._build.circuit.inputs:
             raise TypeError(f"this network has {self._build.circuit.inputs} inputs")
-        return output_at(scaled_circuit(self._build.circuit), tuple(map(Fraction, point)))
+        return _output(self._build, point)
 
     def assert_passes(self, rule: Check) -> None:
         """Fail the check unless the network meets the rule's claim and its budget."""
@@ -166,6 +179,10 @@ class Network:
         __tracebackhide__ = True
         if failure := self._source.refutation(self._build, claim, None, self._steps):
             raise failure
+
+
+def _output(build: BuiltNetwork, point: Sequence[float]) -> float:
+    return output_at(scaled_circuit(build.circuit), tuple(map(Fraction, point)))
 
 
 def _plain(value: Fraction) -> int | float:

@@ -6,23 +6,24 @@ that RIDDLES_SUBMISSION names, or else the solutions.
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.attempt_run import AttemptRun
-from relu_riddles.grading.checks import Draw, declared_checks
+from relu_riddles.grading.checks import Draw, declared_checks, public_checks
+from relu_riddles.grading.choosing import MOST_ATTEMPTS
 from relu_riddles.grading.config import GradingConfig, confinement_for
-from relu_riddles.grading.judging import Allowances
+from relu_riddles.grading.grade import grade_attempt
+from relu_riddles.grading.judging import allowances
 from relu_riddles.grading.network import NetworkFixture
-from relu_riddles.model.findings import Finding
 from relu_riddles.model.pack import Pack
-from relu_riddles.model.riddle import Check
+from relu_riddles.model.riddle import Check, Riddle
 from relu_riddles.model.settings import Settings
-from relu_riddles.submission.attempts import SubmittedCode
-from relu_riddles.submission.files import read_submission
+from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.files import Submission, read_submission
 
 
 @dataclass
@@ -55,10 +56,8 @@ def network(request: pytest.FixtureRequest) -> Iterator[NetworkFixture]:
     config, identifier = fixtures.config, check_id(request.node) or ""
     riddle = config.pack.riddle(identifier.partition(".")[0])
     submission = read_submission(_submission(config.pack).resolve(), config.settings.limits)
-    attempt = SubmittedCode(submission, config.pack.riddles).attempt(riddle)
-    if isinstance(attempt, Finding):
-        pytest.fail(attempt.cause, pytrace=False)
-    with AttemptRun(riddle, attempt, config, Allowances(config.settings.limits)) as run:
+    attempt = _attempt_that_counts(submission, riddle, config)
+    with AttemptRun(riddle, attempt, config, allowances(config.settings.limits)) as run:
         yield NetworkFixture(run, declared_checks([riddle]).get(identifier))
 
 
@@ -73,6 +72,20 @@ def rule(request: pytest.FixtureRequest) -> Check:
 def draw(request: pytest.FixtureRequest) -> Draw:
     """Draws values from a range with the course's secret seed."""
     return Draw(_fixtures(request.config).config.seed, check_id(request.node) or "")
+
+
+def _attempt_that_counts(submission: Submission, riddle: Riddle, config: GradingConfig) -> Attempt:
+    """Of several attempts, plain pytest takes the best on the self-check."""
+    code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
+    attempts = code.attempts(riddle)
+    if attempts.doubt and not attempts.found:
+        pytest.fail(attempts.doubt.cause, pytrace=False)
+    if len(attempts.found) == 1:
+        return attempts.found[0]
+    checks = public_checks(replace(config, only=(riddle.id,)))
+    steps = allowances(config.settings.limits)
+    candidates = attempts.found[:MOST_ATTEMPTS]
+    return max(candidates, key=lambda a: grade_attempt(riddle, a, checks, config, steps).score)
 
 
 def _submission(pack: Pack) -> Path:

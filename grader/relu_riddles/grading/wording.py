@@ -12,6 +12,11 @@ from relu_riddles.model.riddle import Arguments, Riddle
 from relu_riddles.model.settings import Limits
 from relu_riddles.proof.verdict import Miss
 
+STRICTER = (
+    "The self-check tries more values than the final grading, which draws some of its own in "
+    "secret. So the self-check can be the stricter one, but only a builder that passes it is safe."
+)
+
 
 def setting(arguments: Arguments) -> str:
     return f"With {assignments(arguments)}: " if arguments else ""
@@ -29,8 +34,15 @@ def passed(evidence: Evidence | None, networks: int) -> str:
 
 def slow(riddle: Riddle, limits: Limits) -> str:
     return (
-        f"{riddle.builder} is slow. The hidden checks call it more often than these do, and all "
+        f"{riddle.builder} is slow. The hidden checks call it many times, and all "
         f"calls together have a time limit of {limits.riddle_seconds:g} seconds."
+    )
+
+
+def extras_cut_short(riddle: Riddle) -> str:
+    return (
+        f"The self-check had no time to try all its extra values on {riddle.builder}. That costs "
+        "no points, but the final grading may use one of the values that were not tried."
     )
 
 

@@ -2,8 +2,6 @@
 
 import io
 import re
-import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Literal
@@ -11,7 +9,7 @@ from typing import IO, Literal
 import msgspec
 
 from relu_riddles.lms import canvas
-from relu_riddles.submission.archive import Damaged, members, read_member
+from relu_riddles.submission.archive import Damaged, Member, zip_members
 from relu_riddles.submission.names import MANIFEST, is_code, is_litter, is_zip, safe_name
 
 _MOODLE = re.compile(
@@ -19,12 +17,6 @@ _MOODLE = re.compile(
 )
 _NESTED_DOWNLOADS = 2
 _NESTED_MB = 200  # all the zips inside one zip are held in memory together
-
-
-@dataclass(frozen=True)
-class UploadedFile:
-    size: int
-    read: Callable[[], bytes]
 
 
 @dataclass
@@ -41,7 +33,7 @@ class Upload:
     name: str = ""
     late: bool = False
     number: int = 0
-    files: dict[str, UploadedFile] = field(default_factory=dict)
+    files: dict[str, Member] = field(default_factory=dict)
 
 
 class _Manifest(msgspec.Struct):
@@ -59,21 +51,19 @@ class Download:
 
     def add(self, label: str, file: IO[bytes], depth: int = 0) -> None:
         """Read a zip, which must stay open. Raises Damaged if none of it can be used."""
-        archive, entries = members(file)
+        entries = zip_members(file)
         # A submit zip inside a Moodle folder may have been unpacked there. Moodle's word wins.
-        manifests = [info for name, info in entries if _is_manifest(name)]
-        if len(manifests) == 1 and not any(_MOODLE.fullmatch(name) for name, _ in entries):
-            whole = UploadedFile(file.seek(0, io.SEEK_END), partial(_from_start, file))
-            self.uploads.append(
-                Upload("zip", _student(archive, manifests[0]), label, files={".zip": whole})
-            )
+        manifests = [member for member in entries if _is_manifest(member.name)]
+        if len(manifests) == 1 and not any(_MOODLE.fullmatch(m.name) for m in entries):
+            whole = Member(label, file.seek(0, io.SEEK_END), partial(_from_start, file))
+            self.uploads.append(Upload("zip", _student(manifests[0]), label, files={".zip": whole}))
             return
-        entries = [(n, info) for n, info in entries if not any(map(is_litter, n.split("/")))]
-        named = canvas.read_names([name for name, _ in entries])
-        entries.sort(key=lambda entry: -named[entry[0]].number if entry[0] in named else 0)
+        entries = [m for m in entries if not any(map(is_litter, m.name.split("/")))]
+        named = canvas.read_names([member.name for member in entries])
+        entries.sort(key=lambda entry: -named[entry.name].number if entry.name in named else 0)
         found: dict[tuple[str, str], Upload] = {}
-        for name, info in entries:
-            member = UploadedFile(info.file_size, partial(read_member, archive, info))
+        for member in entries:
+            name = member.name
             try:
                 if match := _MOODLE.fullmatch(name):
                     new = Upload("moodle", match["id"], label, match["name"])
@@ -87,7 +77,7 @@ class Download:
                 self.unplaced.append(f"{name} in {label} {damage}.")
         self.uploads += (upload for upload in found.values() if upload.files)
 
-    def _add_nested(self, name: str, label: str, member: UploadedFile, depth: int) -> None:
+    def _add_nested(self, name: str, label: str, member: Member, depth: int) -> None:
         if not is_zip(name) or depth >= _NESTED_DOWNLOADS:
             raise Damaged("has a name that does not say whose it is")
         if member.size > self._room:
@@ -99,7 +89,7 @@ class Download:
         self.add(f"{name} in {label}", io.BytesIO(member.read()), depth + 1)
 
 
-def _add_from_canvas(upload: Upload, named: canvas.CanvasName, member: UploadedFile) -> None:
+def _add_from_canvas(upload: Upload, named: canvas.CanvasName, member: Member) -> None:
     """Add a file that Canvas has named. The newest comes first, and gets the plain name."""
     name = _usable(named.file)
     upload.late |= named.late
@@ -111,7 +101,7 @@ def _add_from_canvas(upload: Upload, named: canvas.CanvasName, member: UploadedF
     _add_file(upload, name, member)
 
 
-def _add_file(upload: Upload, name: str, member: UploadedFile) -> None:
+def _add_file(upload: Upload, name: str, member: Member) -> None:
     if upload.files.setdefault(_usable(name), member) is not member:
         upload.files[f"earlier/{len(upload.files)}/{_usable(name)}"] = member
 
@@ -127,9 +117,9 @@ def _is_manifest(name: str) -> bool:
     return name.count("/") <= 1 and name.rpartition("/")[2] == MANIFEST
 
 
-def _student(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:
+def _student(member: Member) -> str:
     try:
-        data = read_member(archive, info) if info.file_size < 2**20 else b""
+        data = member.read() if member.size < 2**20 else b""
         manifest = msgspec.json.decode(data, type=_Manifest)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Damaged(f"has a damaged {MANIFEST}, so it does not say whose it is") from error

@@ -2,13 +2,15 @@
 
 from msgspec import Struct
 
+from relu_riddles.model.findings import Finding
+
 NOTEBOOK = "riddles.ipynb"
 
 
 class Step(Struct, frozen=True):
     """A Python file, or the chosen top-level `statements` of a notebook cell.
 
-    An `optional` step may or may not matter to the builder, so it is dropped if it hangs.
+    An `optional` step may not matter to the builder, so a statement of it that hangs is left out.
     """
 
     label: str
@@ -17,12 +19,21 @@ class Step(Struct, frozen=True):
     optional: bool = False
 
 
+class LeftOut(Struct, frozen=True):
+    """A statement that brought an earlier child down: which one of which step, and what it did."""
+
+    step: int
+    statement: int
+    finding: Finding
+
+
 class Script(Struct, frozen=True, tag=True):
     """Steps from the file at `path`, which is one of the submitted files."""
 
     path: str
     steps: tuple[Step, ...]
     notebook: bool = False
+    left_out: tuple[LeftOut, ...] = ()
 
 
 class LiveFunction(Struct, frozen=True, tag=True):

@@ -112,12 +112,16 @@ class Report(Struct, frozen=True):
         return sum(check.max_score for check in self.checks)
 
     @property
+    def all_passed(self) -> bool:
+        return all(check.status == "passed" for check in self.checks)
+
+    @property
     def faulty(self) -> bool:
         return any(check.status == "error" for check in self.checks)
 
     @property
     def unreadable(self) -> bool:
-        return all(check.unread for check in self.checks)
+        return not self.attempts and all(check.unread for check in self.checks)
 
     @property
     def attention(self) -> list[str]:

@@ -55,9 +55,11 @@ class Request(Struct, frozen=True):
 
 
 class LoadingReply(Struct, frozen=True, tag=True):
-    """The child is about to run this step of the script, or with None has run them all."""
+    """The child is about to run this statement of this step, or with None has run them all."""
 
     step: int | None
+    statement: int | None = None
+    line: int = 0
 
 
 class NetworkReply(Struct, frozen=True, tag=True):

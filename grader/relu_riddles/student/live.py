@@ -14,7 +14,7 @@ from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.grading.grade import grade_attempt
-from relu_riddles.grading.judging import Allowances
+from relu_riddles.grading.judging import allowances
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import LiveFunction
 from relu_riddles.model.report import Report
@@ -30,7 +30,7 @@ def check_live(
     config = GradingConfig(pack, settings, confinement=None, only=only, keep_networks=True)
     name = getattr(builder, "__name__", riddle.builder)
     report = grade_attempt(
-        riddle, _attempt(name, builder), public_checks(config), config, Allowances(settings.limits)
+        riddle, _attempt(name, builder), public_checks(config), config, allowances(settings.limits)
     )
     return Report.joined(name, config.confined, [report], [])
 

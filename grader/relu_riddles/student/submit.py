@@ -17,7 +17,7 @@ from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.report import Report
 from relu_riddles.packs.handout import Handout
 from relu_riddles.student.self_check import self_check
-from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.files import read_submission
 from relu_riddles.submission.names import MANIFEST, is_code, is_zip
 
@@ -46,7 +46,7 @@ def prepare_hand_in(path: Path, config: GradingConfig) -> HandIn:
     if not any(map(is_code, submission.files)):
         why = " ".join(submission.damage[:3]) or "Is it the right folder?"
         raise InputError(f"{path} holds no .py file and no notebook. {why}")
-    code = SubmittedCode(submission, config.pack.riddles)
+    code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
     # nbgrader gives no feedback on a submission that lacks the notebook.
     blank = Handout(config.pack.riddles, config.settings).files(stubs=False, notebook=True)
     files = {NOTEBOOK: blank[NOTEBOOK].encode()} | submission.files
@@ -57,11 +57,10 @@ def prepare_hand_in(path: Path, config: GradingConfig) -> HandIn:
 def _left_out(path: Path, code: SubmittedCode, config: GradingConfig) -> Iterator[str]:
     """Warn a student who hands in file by file: only the last one would be graded."""
     if path.is_file() and is_code(path.name):
-        riddles = config.pack.riddles
-        beside = SubmittedCode(read_submission(path.parent, config.settings.limits), riddles)
+        riddles, limits = config.pack.riddles, config.settings.limits
+        beside = SubmittedCode(read_submission(path.parent, limits), riddles, limits)
         for riddle in riddles:
-            here, there = (isinstance(c.attempt(riddle), Attempt) for c in (code, beside))
-            if there and not here:
+            if beside.attempts(riddle).found and not code.attempts(riddle).found:
                 yield (
                     f"Your answer to {riddle.id} is not in {path.name}, and only your last "
                     "hand-in counts. To hand in all your files, run `riddles submit` in their "

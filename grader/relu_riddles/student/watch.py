@@ -8,10 +8,9 @@ import watchfiles
 from msgspec import structs
 
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.model.findings import Finding
 from relu_riddles.model.report import Report
 from relu_riddles.student.self_check import read_own_files, self_check
-from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.attempts import Attempt, Attempts, SubmittedCode
 
 
 def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]]]:
@@ -32,8 +31,8 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
         if seen and not changes:
             continue
         submission = read_own_files(path, config.settings.limits)
-        code = SubmittedCode(submission, config.pack.riddles)
-        now = {riddle.id: _inputs(code.attempt(riddle)) for riddle in riddles}
+        code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
+        now = {riddle.id: _inputs(code.attempts(riddle)) for riddle in riddles}
         changed = [riddle for riddle in now if now[riddle] != seen.get(riddle)]
         seen = now
         for riddle in changed:
@@ -45,10 +44,12 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
             yield Report.joined(submission.name, config.confined, parts, code.damage), changed
 
 
-def _inputs(attempt: Attempt | Finding) -> object:
-    """The attempt, and the files that it names, directly or through one another."""
-    if not isinstance(attempt, Attempt):
-        return attempt
+def _inputs(attempts: Attempts) -> object:
+    return attempts, list(map(_files_used, attempts.found))
+
+
+def _files_used(attempt: Attempt) -> dict[str, bytes]:
+    """The files that the attempt names, directly or through one another."""
     used: dict[str, bytes] = {}
     texts = [attempt.source.encode()]
     while texts:
@@ -61,7 +62,7 @@ def _inputs(attempt: Attempt | Finding) -> object:
             if name not in used and name != attempt.file and _mentions(text, mention, path.suffix):
                 used[name] = content
                 texts += [content] if path.suffix == ".py" else []
-    return attempt, used
+    return used
 
 
 def _mentions(text: bytes, word: bytes, suffix: str) -> bool:

@@ -1,11 +1,17 @@
-"""Read zips that anyone may have made."""
+"""Read zips and tar files that anyone may have made."""
 
+import gzip
+import io
 import stat
+import tarfile
 import zipfile
 import zlib
-from typing import IO
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import IO, NamedTuple
 
-from relu_riddles.common.text import printable
+from relu_riddles.common.text import one_line
 
 _ERRORS = (
     zipfile.BadZipFile,
@@ -22,18 +28,50 @@ class Damaged(Exception):
     """A file cannot be read. The message completes a sentence that starts with its name."""
 
 
-def members(file: IO[bytes]) -> tuple[zipfile.ZipFile, list[tuple[str, zipfile.ZipInfo]]]:
-    """The zip and its files, with forward slashes in their names."""
+class Member(NamedTuple):
+    """A file in an archive. `read` gives at most `size` bytes, so check that size first."""
+
+    name: str
+    size: int
+    read: Callable[[], bytes]
+
+
+def zip_members(file: IO[bytes]) -> list[Member]:
+    """The files of a zip, with forward slashes in their names."""
     try:
         archive = zipfile.ZipFile(file)
     except _ERRORS as error:
         raise Damaged("is empty, cut off or not a zip file") from error
-    named = ((printable(info.filename).replace("\\", "/"), info) for info in archive.infolist())
-    return archive, [(name, info) for name, info in named if not name.endswith("/")]
+    named = ((one_line(info.filename).replace("\\", "/"), info) for info in archive.infolist())
+    return [
+        Member(name, info.file_size, partial(_unzipped, archive, info))
+        for name, info in named
+        if not name.endswith("/")
+    ]
 
 
-def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    """Unpack at most `info.file_size` bytes, so check that size first."""
+def tar_members(data: bytes, room: int, most: int) -> list[Member]:
+    """The plain files of a .tar or .tar.gz, which may unpack to `room` bytes in `most` entries."""
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(room + 1)
+        if len(data) > room:
+            raise Damaged("is too large when it is unpacked")
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
+            entries = list(islice(archive, most + 1))
+    except (*_ERRORS, tarfile.TarError) as error:
+        raise Damaged("is empty, cut off or not a tar file") from error
+    if len(entries) > most:
+        raise Damaged("holds too many files")
+    view = memoryview(data)
+    return [
+        Member(one_line(e.name), e.size, view[e.offset_data : e.offset_data + e.size].tobytes)
+        for e in entries
+        if e.isfile()
+    ]
+
+
+def _unzipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if stat.S_ISLNK(info.external_attr >> 16):
         raise Damaged("is a symbolic link, and links are not followed")
     if info.flag_bits & 1:

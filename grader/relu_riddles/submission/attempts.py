@@ -1,96 +1,147 @@
-"""Find each riddle's builder by its name, wherever the student has put it."""
+"""Find the attempts at each riddle by the builder's name, wherever the student has put them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 
 from relu_riddles.model.findings import Finding, Kind, unreadable
-from relu_riddles.model.program import NOTEBOOK, Program, Script, Step
+from relu_riddles.model.program import NOTEBOOK, Program
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.submission import dependencies
+from relu_riddles.model.settings import Limits
+from relu_riddles.submission import dependencies, traces
 from relu_riddles.submission.archive import Damaged
-from relu_riddles.submission.documents import Document, SourceBlock, read_document
-from relu_riddles.submission.files import Submission
-from relu_riddles.submission.names import is_code, is_notebook
+from relu_riddles.submission.documents import Document, read_document, written_files
+from relu_riddles.submission.files import Submission, unpacked
+from relu_riddles.submission.names import is_code, is_tar
+from relu_riddles.submission.outline import Located, Outline, outline
+from relu_riddles.submission.readings import Reading, readings
+from relu_riddles.submission.repair import ParsingRoom
+
+_DOCUMENTS = 9  # that are read for one riddle
+_WHERE = "Is it the right folder? `riddles init` writes the stubs."
+_MOVE_IT = "Put the builder into its .py file or into a code cell, with `def` at the left edge."
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """One version of a builder: the program that defines it, and the files that it may open."""
+    """One version of a builder: the program that defines it, and the files that it may open.
+
+    It stands at `place` in `file`. It is not `its_own` if it only imports the builder.
+    `spare` and `meaning` are as in a Reading.
+    """
 
     program: Program
     file: str = ""
     source: str = ""
     notes: list[str] = field(default_factory=list)
     files: Mapping[str, bytes] = field(default_factory=dict, compare=False)
+    place: str = ""
+    its_own: bool = False
+    spare: bool = False
+    meaning: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """The attempts at one riddle, in the order of preference.
+
+    `doubt` says why a better one may have been missed. With no attempt, it says why there is none.
+    """
+
+    found: list[Attempt]
+    doubt: Finding | None = None
 
 
 class SubmittedCode:
     """The code in a submission. `damage` names all that could not be read."""
 
-    def __init__(self, submission: Submission, riddles: Sequence[Riddle]) -> None:
-        self.builders = {riddle.builder for riddle in riddles}
+    def __init__(self, submission: Submission, riddles: Sequence[Riddle], limits: Limits) -> None:
+        self._submission, self._riddles, self._limits = submission, riddles, limits
+        tars = unpacked({n: data for n, data in submission.files.items() if is_tar(n)}, limits)
+        self._files, self._lost = submission.files | tars.files, submission.damage + tars.damage
         self.documents: list[Document] = []
-        self.broken: dict[str, str] = {}
-        self._expected = {riddle.filename.lower() for riddle in riddles}
-        self._submission, self._lost = submission, submission.damage
-        for path, data in submission.files.items():
+        self._broken: dict[str, str] = {}
+        for path, data in self._files.items():
             if is_code(path) and submission.only in (None, path):
                 try:
                     self.documents.append(read_document(path, data))
                 except Damaged as damage:
-                    # An empty __init__.py is in good order.
-                    if data.strip() or _name(path) != "__init__.py":
-                        self.broken[path] = f"{path} {damage}."
+                    if data.strip() or _name(path) != "__init__.py":  # that may well be empty
+                        self._broken[path] = f"{path} {damage}."
+        written = [file for document in self.documents for file in written_files(document)]
+        self._written = written[::-1][: limits.files]
+        for file in self._written:
+            self._files.setdefault(file.path, file.blocks[0].source.encode())
+        self._outlines: dict[Document, Outline] = {}
+        self._room = ParsingRoom()
 
     @property
     def damage(self) -> list[str]:
-        return [*self._lost, *self.broken.values()]
+        return [*self._lost, *self._broken.values()]
 
-    def attempt(self, riddle: Riddle) -> Attempt | Finding:
-        """The attempt that counts, or why there is none."""
+    def attempts(self, riddle: Riddle) -> Attempts:
         if self._submission.unreadable:
-            return unreadable(self._submission.unreadable, advice="")
-        mentions = (d for d in self.documents if any(riddle.builder in c.source for c in d.cells))
-        found = [_Candidate(document, riddle, self.builders) for document in mentions]
-        attempts = sorted((c for c in found if c.attempted), key=lambda c: (c.rank, c.path))
-        stubs = sorted((c for c in found if c.untouched), key=lambda c: (c.rank, c.path))
-        if not attempts:
-            return self._absence(riddle, stubs)
+            return Attempts([], unreadable(self._submission.unreadable, advice=""))
+        outlines = self._mentioning(riddle)
+        versions = {
+            document: dependencies.definitions(statements, riddle.builder)
+            for document, statements in outlines.items()
+        }
+        stubs = [d for d in outlines if {v.statement.kind for v in versions[d]} == {"stub"}]
+        attempted = [d for d in outlines if _is_attempted(d, versions[d], riddle)]
+        # A builder that still ends as a stub does never goes before a finished one.
+        attempted.sort(key=lambda d: all(version.statement.unfinished for version in versions[d]))
+        signs = list(islice(traces.unrun_definitions(riddle, outlines, self._files), 3))
+        if not attempted:
+            signs = signs or list(islice(traces.weaker_signs(riddle, outlines, self._files), 3))
+            return Attempts([], self._absence(riddle, signs, stubs))
 
-        best = attempts[0]
-        rivals = [c for c in attempts[1:] if c.meaning != best.meaning and not best.imports_it]
-        if tied := [rival.path for rival in rivals if rival.rank == best.rank]:
-            return unreadable(
-                f"{' and '.join([best.path, *tied[:4]])} hold different versions of "
-                f"{riddle.builder}, and it is not clear which one counts.",
-                f"Keep one, or put the one that counts into {riddle.filename} at the top.",
+        others = {other.builder for other in self._riddles} - {riddle.builder}
+        read: list[tuple[Document, Reading]] = []
+        for document in attempted[:_DOCUMENTS]:
+            own = readings(document, outlines[document], riddle.builder, others)
+            read += ((document, reading) for reading in own)
+        found: dict[object, Attempt] = {}
+        for document, reading in sorted(read, key=lambda pair: pair[1].spare):
+            notes = [*self._outlines[document].notes[:3], *reading.notes]
+            stub_first = stubs and _rank(stubs[0], riddle) < _rank(document, riddle)
+            if stub_first and _name(document.path) != NOTEBOOK and len(attempted) == 1:
+                notes.append(
+                    f"{riddle.builder} was taken from {reading.place}, as {stubs[0].path} still "
+                    "has the untouched stub."
+                )
+            its_own = any(v.statement.kind not in ("stub", "import") for v in versions[document])
+            shown = (document.path, reading.source, notes, self._files, reading.place)
+            # The same statements can import other modules in another folder.
+            key = (reading.meaning, reading.script.notebook, PurePosixPath(document.path).parent)
+            found.setdefault(
+                key, Attempt(reading.script, *shown, its_own, reading.spare, reading.meaning)
             )
-        notes = [
-            f"{riddle.builder} was taken from {best.path}. The different version in "
-            f"{rival.path} was not graded."
-            for rival in rivals[:5]
-        ]
-        if stubs and stubs[0].rank[1:] < best.rank[1:] and _name(best.path) != NOTEBOOK:
-            notes.append(
-                f"{riddle.builder} was taken from {best.path}, as {stubs[0].path} still has the "
-                "untouched stub."
-            )
-        if best.versions[-1].statement.kind == "stub" and best.document.notebook:
-            notes.append(f"The untouched stub in {best.versions[-1].cell.label} was passed over.")
-        notes += (
-            f"{cell.label} sets `{name}` again, below {riddle.builder}. The last one counts."
-            for name, cell in best.redefinitions[:3]
-        )
-        return Attempt(best.script, best.path, best.source, notes, self._submission.files)
+        doubt = unreadable(" ".join(signs), _MOVE_IT) if signs else None
+        return Attempts(list(found.values()), doubt)
 
-    def _absence(self, riddle: Riddle, stubs: "list[_Candidate]") -> Finding:
-        another_riddles = self._expected - {riddle.filename.lower()}
-        suspects = [why for path, why in self.broken.items() if _name(path) not in another_riddles]
-        if suspects := [*self._lost, *suspects]:
-            return unreadable(f"No attempt could be read. {' '.join(suspects[:3])}")
-        expected = [d.path for d in self.documents if _name(d.path) == riddle.filename.lower()]
+    def _mentioning(self, riddle: Riddle) -> dict[Document, list[Located]]:
+        """The statements of each document that names the builder, in the order of preference."""
+        ranked = sorted(self.documents, key=lambda d: (_rank(d, riddle), d.path))
+        found, name = {}, riddle.builder.lower()
+        for document in [*ranked, *(file for file in self._written if is_code(file.path))]:
+            if any(name in block.source.lower() for block in (*document.blocks, *document.other)):
+                if document not in self._outlines:
+                    self._outlines[document] = outline(document, self._room)
+                found[document] = self._outlines[document].statements
+        return found
+
+    def _absence(self, riddle: Riddle, signs: list[str], stubs: list[Document]) -> Finding:
+        """Why there is no attempt. It is "not attempted" only if there is no trace of one."""
+        own = riddle.filename.lower()
+        another_riddles = {other.filename.lower() for other in self._riddles} - {own}
+        broken = [why for path, why in self._broken.items() if _name(path) not in another_riddles]
+        if suspects := [*self._lost, *broken]:
+            return unreadable(f"No attempt could be read. {' '.join([*suspects[:3], *signs])}")
+        if signs := signs or self._in_old_copy(riddle):
+            return unreadable(f"No attempt could be run. {' '.join(signs)}", _MOVE_IT)
+        expected = [d.path for d in self.documents if _name(d.path) == own]
         if expected and not any(stub.path in expected for stub in stubs):
             cause = f"{expected[0]} does not define a function {riddle.builder}."
             advice = "Keep the name that the stub had, at the top level. Is the file cut off?"
@@ -98,68 +149,34 @@ class SubmittedCode:
         if stubs:
             cause = f"Not attempted: {riddle.builder} in {stubs[0].path} is still the stub."
             return Finding(cause, kind=Kind.NOT_ATTEMPTED)
-        cause = f"Not attempted: no .py file or notebook defines {riddle.builder}."
-        if not self.documents and not self.broken:
+        if not self.documents and not self._broken:
             return unreadable("The submission holds no .py file and no notebook.", _WHERE)
+        cause = f"Not attempted: no .py file or notebook defines {riddle.builder}."
         return Finding(cause, kind=Kind.NOT_ATTEMPTED)
 
-
-_WHERE = "Is it the right folder? `riddles init` writes the stubs."
-
-
-class _Candidate:
-    """One document, as a place where one builder may be."""
-
-    def __init__(self, document: Document, riddle: Riddle, builders: set[str]) -> None:
-        self.document, self.path, self.builder = document, document.path, riddle.builder
-        self._others = builders - {riddle.builder}
-        self._everything = dependencies.located(document)
-        self.versions = dependencies.definitions(self._everything, riddle.builder)
-        name, depth = PurePosixPath(self.path).name, self.path.count("/")
-        usual_names = [
-            name == riddle.filename,
-            name.lower() == riddle.filename,
-            name.lower() == NOTEBOOK,
+    def _in_old_copy(self, riddle: Riddle) -> list[str]:
+        if (old := self._submission.old_copy) is None:
+            return []
+        code = SubmittedCode(unpacked(dict([old]), self._limits), self._riddles, self._limits)
+        code._room = self._room
+        if not code.attempts(riddle).found:
+            return []
+        return [
+            f"{old[0]} holds {riddle.builder}, but counts as an old copy of the files beside it."
         ]
-        # The lowest wins.
-        unfinished = bool(self.versions) and all(v.statement.unfinished for v in self.versions)
-        self.rank = (
-            unfinished,
-            *((0, depth, usual_names.index(True)) if any(usual_names) else (1,)),
-        )
 
-        kinds = {version.statement.kind for version in self.versions}
-        self.imports_it = kinds - {"stub"} == {"import"}
-        # A script that imports the builder to try it out is no attempt.
-        self.attempted = bool(kinds - {"stub"}) and (not self.imports_it or any(usual_names[:2]))
-        self.untouched = kinds == {"stub"}
 
-    @cached_property
-    def _needed(self) -> dict[dependencies.Located, bool]:
-        return dependencies.needed(self._everything, self.builder, self._others)
+def _rank(document: Document, riddle: Riddle) -> tuple[int, ...]:
+    """The lowest goes first: the topmost file with a usual name, and a script before a notebook."""
+    name = PurePosixPath(document.path).name
+    usual = [name == riddle.filename, name.lower() == riddle.filename, name.lower() == NOTEBOOK]
+    return (0, document.path.count("/"), usual.index(True)) if any(usual) else (1,)
 
-    @property
-    def meaning(self) -> set[str]:
-        return {item.statement.text for item in self._needed}
 
-    @property
-    def redefinitions(self) -> list[tuple[str, SourceBlock]]:
-        return (
-            dependencies.redefinitions(self._needed, self.builder) if self.document.notebook else []
-        )
-
-    @property
-    def source(self) -> str:
-        """The code to show: the cells that give more than an import."""
-        cells = (item.cell for item in self._needed if item.statement.kind != "import")
-        shown = dict.fromkeys(cells) if self.document.notebook else self.document.cells
-        return "\n\n".join(cell.source for cell in shown)
-
-    @property
-    def script(self) -> Script:
-        if is_notebook(self.path):
-            return Script(self.path, dependencies.steps(self._needed), notebook=True)
-        return Script(self.path, (Step(self.path, self.document.cells[0].source),))
+def _is_attempted(document: Document, versions: list[Located], riddle: Riddle) -> bool:
+    """A script that imports the builder to try it out is no attempt, unless it has its name."""
+    kinds = {version.statement.kind for version in versions} - {"stub"}
+    return bool(kinds - {"import"}) or (bool(kinds) and _name(document.path) == riddle.filename)
 
 
 def _name(path: str) -> str:

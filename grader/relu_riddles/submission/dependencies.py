@@ -1,29 +1,14 @@
 """Which statements of a notebook a builder needs. The others are never run."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
 
 from relu_riddles.model.program import Step
-from relu_riddles.submission.documents import Document, SourceBlock
-from relu_riddles.submission.statements import Statement, statements, unparsed
+from relu_riddles.submission.documents import SourceBlock
+from relu_riddles.submission.outline import Located
 
 _ROUNDS = 50  # names may depend on one another this deeply; it bounds the work
-
-
-@dataclass(frozen=True, eq=False)
-class Located:
-    position: int
-    cell: SourceBlock
-    statement: Statement
-
-
-def located(document: Document) -> list[Located]:
-    return [
-        Located(position, cell, statement)
-        for position, cell in enumerate(document.cells)
-        for statement in ([unparsed(cell.source)] if cell.huge else statements(cell.source))
-    ]
 
 
 def definitions(everything: list[Located], builder: str) -> list[Located]:
@@ -59,12 +44,32 @@ def needed(everything: list[Located], builder: str, others: Collection[str]) -> 
 
 
 def steps(chosen: dict[Located, bool]) -> tuple[Step, ...]:
+    """The chosen statements as steps, given with whether each is optional."""
     found = []
-    for (_, optional), group in groupby(chosen, lambda item: (item.position, chosen[item])):
-        items = list(group)
-        indices = tuple(i.statement.index for i in items if i.statement.index is not None)
-        found.append(Step(items[0].cell.label, items[0].cell.source, indices or None, optional))
+    for (block, optional), group in groupby(chosen, lambda item: (item.block, chosen[item])):
+        indices = tuple(i.statement.index for i in group if i.statement.index is not None)
+        found.append(Step(block.label, block.source, indices or None, optional))
     return tuple(found)
+
+
+def as_it_stood(everything: list[Located], home: Located) -> list[Located]:
+    """The statements without those that later replace what the definition `home` had."""
+    end = everything.index(home) + 1
+    above = (item.statement for item in everything[:end])
+    ours = {name for statement in above if statement.kind != "import" for name in statement.binds}
+    kept, taken = everything[:end], set[str]()
+    for item in everything[end:]:
+        taken |= item.statement.binds & ours
+        if not (item.statement.binds | item.statement.uses) & taken:
+            kept.append(item)
+    return kept
+
+
+def in_running_order(everything: list[Located]) -> list[Located]:
+    """The statements of the cells that were run, in the order in which they last were."""
+    ran = (item for item in everything if item.block.run_as is not None)
+    ordered = sorted(ran, key=lambda item: item.block.run_as or 0)
+    return [replace(item, position=item.block.run_as or 0) for item in ordered]
 
 
 def _providers(candidates: list[Located], names: set[str]) -> tuple[list[Located], set[str]]:
@@ -84,7 +89,10 @@ def _candidates(everything: list[Located], builder: str, others: Collection[str]
     versions = definitions(everything, builder)
     home = [item for item in versions if item.statement.kind != "stub"][-1]
     outdone = {i for i in versions if i.statement.kind in ("stub", home.statement.kind)} - {home}
-    if home.statement.kind != "definition":
+    # A builder may return what an earlier version of it has made.
+    earlier = (item.statement for item in everything[: everything.index(home)])
+    made = {name for s in earlier if s.kind == "other" and builder in s.uses for name in s.binds}
+    if home.statement.kind != "definition" or made & home.statement.uses:
         outdone = {item for item in outdone if item.statement.kind == "stub"}
 
     foreign = _foreign(everything, home, builder, others)
@@ -124,4 +132,4 @@ def redefinitions(chosen: Collection[Located], builder: str) -> list[tuple[str, 
     above = [item.statement for item in chosen if item.position <= home]
     read = {n for s in above for n in s.binds} & {n for s in above for n in s.uses}
     below = (item for item in chosen if item.position > home and item.statement.kind != "import")
-    return [(name, item.cell) for item in below for name in sorted(item.statement.binds & read)]
+    return [(name, item.block) for item in below for name in sorted(item.statement.binds & read)]

@@ -3,20 +3,20 @@
 import io
 import os
 import stat
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from relu_riddles.common.text import printable
+from relu_riddles.common.text import one_line
 from relu_riddles.model.settings import Limits
-from relu_riddles.submission.archive import Damaged, members, read_member
+from relu_riddles.submission.archive import Damaged, Member, tar_members, zip_members
 from relu_riddles.submission.names import (
     MANIFEST,
     STAMPS,
     is_code,
     is_litter,
+    is_tar,
     is_zip,
     is_zip_litter,
     safe_name,
@@ -35,7 +35,8 @@ class Submission:
     """The files that a student handed in, by their paths.
 
     `damage` lists the parts that could not be read, and `unreadable` says why nothing could be.
-    If `only` names a file, builders are looked for in that file alone.
+    If `only` names a file, builders are looked for in that file alone. `old_copy` is a zip from
+    `riddles submit` that lies beside the work, and is not part of it.
     """
 
     files: dict[str, bytes] = field(default_factory=dict)
@@ -43,6 +44,7 @@ class Submission:
     damage: list[str] = field(default_factory=list)
     unreadable: str = ""
     only: str | None = None
+    old_copy: tuple[str, bytes] | None = None
 
     def digest(self) -> str:
         hashes = sorted((name, sha256(data).hexdigest()) for name, data in self.files.items())
@@ -50,7 +52,7 @@ class Submission:
 
 
 def name_of(path: Path) -> str:
-    return printable(path.absolute().name or str(path))
+    return one_line(path.absolute().name or str(path))
 
 
 def read_submission(path: Path, limits: Limits) -> Submission:
@@ -62,16 +64,27 @@ def read_submission(path: Path, limits: Limits) -> Submission:
             raise Unreadable(f"{name} is a symbolic link, and links are not followed.")
         if stat.S_ISDIR(mode):
             reader.add_folder(path)
-        elif stat.S_ISREG(mode) and (is_zip(name) or is_code(name)):
+        elif stat.S_ISREG(mode) and (is_zip(name) or is_code(name) or is_tar(name)):
             reader.add(name, reader.read_file(str(path)), folder="")
         else:
             raise Unreadable(f"{name} is not a folder, a .py file, a notebook or a zip.")
     except OSError as error:
-        why = f"{printable(str(path))} cannot be read: {error.strerror}."
+        why = f"{one_line(str(path))} cannot be read: {error.strerror}."
         return Submission(name=name, unreadable=why)
     except Unreadable as error:
         return Submission(name=name, unreadable=str(error))
     return replace(reader.submission, name=name)
+
+
+def unpacked(archives: Mapping[str, bytes], limits: Limits) -> Submission:
+    """The files in archives that lie beside the work. They have limits of their own."""
+    reader = Reader(limits)
+    for name, data in archives.items():
+        try:
+            (reader.add_tar if is_tar(name) else reader.add)(name, data)
+        except Unreadable as error:
+            return Submission(damage=[f"{name} was not opened. {error}"])
+    return reader.submission
 
 
 class Reader:
@@ -94,7 +107,9 @@ class Reader:
                 self._damaged(f"{name} cannot be read: {error.strerror}.")
                 continue
             # The zip that `submit` left beside the work is an old copy of it.
-            if not (has_code and is_zip(name) and MANIFEST.encode() in data):
+            if has_code and is_zip(name) and MANIFEST.encode() in data:
+                self.submission.old_copy = (name, data)
+            else:
                 self.add(name, data)
 
     def read_file(self, path: str) -> bytes:
@@ -116,6 +131,17 @@ class Reader:
         if len(self.submission.files) > self.limits.files:
             raise self._too_many()
 
+    def add_tar(self, name: str, data: bytes) -> None:
+        self._zip_room -= self._room  # at most this much is unpacked
+        try:
+            if self._zip_room < 0:
+                raise Damaged("is one tar file too many")
+            members = tar_members(data, self._room, self._entries)
+        except Damaged as damage:
+            self._damaged(f"{name} {damage}.")
+        else:
+            self._add_members(name, members, f"{name} (unpacked)/", depth=1)
+
     def _walk(self, root: Path) -> Iterator[tuple[str, str]]:
         pending = [("", str(root))]
         while pending:
@@ -130,7 +156,7 @@ class Reader:
             if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
                 continue
             for entry in sorted(entries, key=lambda entry: entry.name):
-                name = prefix + printable(entry.name)
+                name = prefix + one_line(entry.name)
                 if is_litter(entry.name) or name in STAMPS:
                     continue
                 if entry.is_symlink():
@@ -155,34 +181,29 @@ class Reader:
         try:
             if depth >= _NESTED_ZIPS:
                 raise Damaged("lies inside too many other zips")
-            archive, entries = members(io.BytesIO(data))
+            members = zip_members(io.BytesIO(data))
         except Damaged as damage:
             self._damaged(f"{name} {damage}.")
             return
-        self._spend_entries(len(entries))
-        venvs = tuple(e.removesuffix("pyvenv.cfg") for e, _ in entries if e.endswith("/pyvenv.cfg"))
-        for entry, info in entries:
-            if not (is_zip_litter(entry) or entry.startswith(venvs)):
-                self._add_member(archive, info, f"{entry[:100]} in {name}", folder, entry, depth)
+        self._add_members(name, members, folder, depth)
 
-    def _add_member(
-        self,
-        archive: zipfile.ZipFile,
-        info: zipfile.ZipInfo,
-        label: str,
-        folder: str,
-        entry: str,
-        depth: int,
-    ) -> None:
-        if not (safe_name(entry) and (name := safe_name(folder + entry))):
-            self._damaged(f"{label} would unpack outside its folder or has an unusable name.")
-        elif info.file_size > (self._zip_room if is_zip(name) else self._room):
-            raise self._too_large()
-        else:
-            try:
-                self.add(name, read_member(archive, info), depth=depth + 1)
-            except Damaged as damage:
-                self._damaged(f"{label} {damage}.")
+    def _add_members(self, archive: str, members: list[Member], folder: str, depth: int) -> None:
+        self._spend_entries(len(members))
+        names = (member.name for member in members)
+        venvs = tuple(n.removesuffix("pyvenv.cfg") for n in names if n.endswith("/pyvenv.cfg"))
+        for entry, size, read in members:
+            if is_zip_litter(entry) or entry.startswith(venvs):
+                continue
+            label = f"{entry[:100]} in {archive}"
+            if not (safe_name(entry) and (name := safe_name(folder + entry))):
+                self._damaged(f"{label} would unpack outside its folder or has an unusable name.")
+            elif size > (self._zip_room if is_zip(name) else self._room):
+                raise self._too_large()
+            else:
+                try:
+                    self.add(name, read(), depth=depth + 1)
+                except Damaged as damage:
+                    self._damaged(f"{label} {damage}.")
 
     def _damaged(self, message: str) -> None:
         self.submission.damage.append(message)

@@ -25,6 +25,10 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_tar(name: str) -> bool:
+    return name.lower().endswith((".tar", ".tar.gz", ".tgz"))
+
+
 def is_litter(part: str) -> bool:
     """Whether a file or folder of this name was left by a tool."""
     hidden = part.startswith(".") and part not in (".", "..")

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from relu_riddles.submission.repair import parse
+
 Kind = Literal["import", "stub", "definition", "constant", "setting", "other", "unparsed"]
 
 _SETTING = re.compile(r"sys\.path\.|setattr\(|[\w.]+\.(set_\w+|\w*seed)\(")
@@ -30,24 +32,24 @@ class Statement:
     uses: frozenset[str]
     changes: frozenset[str] = frozenset()
     unfinished: bool = False
+    line: int = 0
 
 
-def parse(source: str) -> ast.Module | Exception:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return error
-
-
-@lru_cache(maxsize=64)  # a class hands in the same untouched stubs again and again
 def statements(source: str) -> tuple[Statement, ...]:
+    # A class hands in the same untouched stubs again and again.
+    return (_remembered if len(source) < 20_000 else _statements)(source)
+
+
+def _statements(source: str) -> tuple[Statement, ...]:
     if isinstance(tree := parse(source), ast.Module):
         try:
             return tuple(_analysed(index, node) for index, node in enumerate(tree.body))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             pass
     return (unparsed(source),)
+
+
+_remembered = lru_cache(maxsize=64)(_statements)
 
 
 def unparsed(source: str) -> Statement:
@@ -71,7 +73,7 @@ def _analysed(index: int, node: ast.stmt) -> Statement:
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         kind = "setting"  # it may bind anything, so it always runs
     names = frozenset(binds), frozenset(uses), frozenset(changes)
-    return Statement(index, kind, text, *names, _is_unfinished(node))
+    return Statement(index, kind, text, *names, _is_unfinished(node), node.lineno)
 
 
 def _inner_globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:

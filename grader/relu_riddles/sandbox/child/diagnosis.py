@@ -103,7 +103,8 @@ class OutOfTime(BaseException):
 
 
 def is_fatal(error: BaseException) -> bool:
-    return isinstance(error, OutOfTime) or _out_of_memory(error)
+    """Whether the child must not go on after this error."""
+    return isinstance(error, OutOfTime) or _out_of_memory(error) or _disk_full(error)
 
 
 def diagnose(error: BaseException, limits: Limits, printed: int) -> RefusalReply:
@@ -142,6 +143,8 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
         return Finding(
             cause, "Look for a tensor or a list that grows too fast.", kind=Kind.MEMORY_LIMIT
         )
+    if _disk_full(error):
+        return Finding("The temporary folder is full.", kind=Kind.GRADER_FAULT)
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         cause = "Your code passed the limit on the size of a file."
         return Finding(cause, "A builder needs to write no files.", kind=Kind.DISK_LIMIT)
@@ -149,7 +152,7 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
         cause = "Your code waits for input(), but nobody types while it is graded."
         return Finding(cause, "Use the builder's arguments instead.", "input()")
     if isinstance(error, SystemExit):
-        return Finding("Your code called exit().", "Return the network instead.", "exit")
+        return Finding("Your code called exit().", "A builder has to return its network.", "exit")
 
     message = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
     cause = f"{type(error).__name__}: {message}".removesuffix(": ").rstrip(".") + "."
@@ -159,7 +162,7 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
     if isinstance(error, NotImplementedError) and _raised_by_student(error):
         advice = "Replace that `raise` with your network, and return it."
         return Finding(
-            "Not attempted: it still raises NotImplementedError.", advice, kind=Kind.NOT_ATTEMPTED
+            "The builder still raises NotImplementedError.", advice, kind=Kind.NOT_ATTEMPTED
         )
     return Finding(cause, "Run that line yourself to see the whole error.", type(error).__name__)
 
@@ -169,6 +172,10 @@ def _out_of_memory(error: BaseException) -> bool:
         isinstance(error, RuntimeError | OSError)
         and bool(re.search("allocate memory|bad_alloc|not enough memory", str(error)))
     )
+
+
+def _disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _place(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import signal
 import socket
 import sys
 import warnings
+from functools import partial
 from typing import BinaryIO, NoReturn
 
 import msgspec
@@ -20,7 +21,7 @@ from relu_riddles.sandbox.child.building import (
 from relu_riddles.sandbox.child.diagnosis import OutOfTime, diagnose
 from relu_riddles.sandbox.child.loading import Loader
 from relu_riddles.sandbox.child.output import Output
-from relu_riddles.sandbox.protocol import LoadingReply, NetworkReply, RefusalReply, Request, Start
+from relu_riddles.sandbox.protocol import NetworkReply, RefusalReply, Request, Start
 
 
 def warm_up() -> None:
@@ -46,7 +47,7 @@ def warm_up() -> None:
 
 
 def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output) -> NoReturn:
-    loader = Loader(start, lambda step: protocol.send(channel, LoadingReply(step)))
+    loader = Loader(start, partial(protocol.send, channel))
     while True:
         request = protocol.receive(inbox, Request)
         reply: NetworkReply | RefusalReply
@@ -57,7 +58,7 @@ def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output)
                 seeded = generators_state()
                 loader.load()
                 drew = generators_state() != seeded
-            reply = build(loader.builder, request, start.defaults, start.inputs, start.limits)
+            reply = _build(loader, request, start)
             reply = msgspec.structs.replace(reply, drew_while_loading=drew)
             _set_timer(0)
         except BaseException as error:
@@ -65,6 +66,15 @@ def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output)
             reply = diagnose(loader.root_cause(error), start.limits, output.written)
         notes, printed = loader.take_notes(), output.news()
         protocol.send(channel, msgspec.structs.replace(reply, notes=notes, printed=printed))
+
+
+def _build(loader: Loader, request: Request, start: Start) -> NetworkReply:
+    try:
+        return build(loader.builder, request, start.defaults, start.inputs, start.limits)
+    except NameError:
+        if not loader.catch_up():
+            raise
+    return build(loader.builder, request, start.defaults, start.inputs, start.limits)
 
 
 def _set_timer(seconds: float) -> None:

@@ -1,22 +1,39 @@
 """One student's builder for one riddle: call it as often as the checks ask, within the limits."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.common.text import counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
-from relu_riddles.model.program import Program, Script
+from relu_riddles.model.program import LeftOut, Program, Script, Step
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.host import scratch
 from relu_riddles.sandbox.host.launcher import shared_launcher
 from relu_riddles.sandbox.host.process import ChildProcess, Overtime
-from relu_riddles.sandbox.protocol import Confinement, NetworkReply, RefusalReply, Request, Start
+from relu_riddles.sandbox.protocol import (
+    Confinement,
+    LoadingReply,
+    NetworkReply,
+    RefusalReply,
+    Request,
+    Start,
+)
 
-_DROPPED_STEPS = 4
+_LEFT_OUT = 4  # statements, each of which may take the whole time of one call
 _MESSAGE_LENGTH = 1500
+
+
+class Purpose(Enum):
+    """What a network is built for: a check, an extra value of the self-check, or only advice."""
+
+    CHECK = auto()
+    EXTRA = auto()
+    ADVICE = auto()
 
 
 class SandboxedBuilder:
@@ -32,56 +49,64 @@ class SandboxedBuilder:
     ) -> None:
         self.riddle, self.program, self.files = riddle, program, files
         self.limits, self.confinement = limits, confinement
-        self.used = 0.0
+        self.used = dict.fromkeys(Purpose, 0.0)
         self.notes: list[str] = []
         self.printed = ""
         self._child: ChildProcess | None = None
         self._unloadable: Finding | None = None
-        self._dropped = 0
-        self._used_for_advice = 0.0
 
-    def build(self, request: Request) -> NetworkReply | Finding:
-        left = self.limits.riddle_seconds - self.used
-        if left <= 0 and not self._unloadable:
-            return self._overtime(left, asleep=False)
-        outcome, used = self._call(replace(request, seconds=min(left, self.limits.call_seconds)))
-        self.used += used
-        return outcome
+    def has_time(self, purpose: Purpose) -> bool:
+        """Whether another build may start. Each purpose has an allowance of its own."""
+        call, riddle = self.limits.call_seconds, self.limits.riddle_seconds
+        allowed = {Purpose.CHECK: riddle, Purpose.EXTRA: call, Purpose.ADVICE: call / 2}
+        return self.used[purpose] < allowed[purpose]
 
-    def build_for_advice(self, request: Request) -> NetworkReply | Finding | None:
-        """A build that no score depends on. It has its own allowance; None when that is spent."""
-        if self._used_for_advice > self.limits.call_seconds / 2:
-            return None
-        outcome, used = self._call(replace(request, seconds=self.limits.call_seconds))
-        self._used_for_advice += used
-        return outcome
+    def build(self, request: Request, purpose: Purpose) -> NetworkReply | Finding:
+        """Build one network. A fault of the machine gets a second try, and is then raised."""
+        seconds = self.limits.call_seconds
+        if purpose is Purpose.CHECK:
+            seconds = min(seconds, self.limits.riddle_seconds - self.used[purpose])
+        if self._unloadable or seconds <= 0:
+            return self._unloadable or self._overtime(seconds, asleep=False)
+        try:
+            return self._call(replace(request, seconds=seconds), purpose)
+        except (GraderFault, OSError):
+            with suppress(GraderFault):
+                self.close()
+        return self._call(replace(request, seconds=seconds), purpose)
 
     def close(self) -> None:
         child, self._child = self._child, None
         if child:
             child.end()
 
-    def _call(self, request: Request) -> tuple[NetworkReply | Finding, float]:
-        if self._unloadable:
-            return self._unloadable, 0
+    def _call(self, request: Request, purpose: Purpose) -> NetworkReply | Finding:
         child = self._child = self._child or self._start()
         before = child.used
         reply = self._ask(child, request)
+        finding = None if isinstance(reply, NetworkReply) else reply.finding
+        blamed = finding is not None and finding.kind is Kind.GRADER_FAULT
+        if blamed or ((finding or reply.notes) and scratch.disk_is_full(child.launcher.home)):
+            self.close()
+            raise GraderFault("the temporary folder is full")
         self.notes += (printable(note, _MESSAGE_LENGTH) for note in reply.notes[:5])
         self.printed = printable(reply.printed, 2000 * self.limits.output_kb + 100) or self.printed
         if isinstance(reply, NetworkReply):
-            return reply, child.used - before
+            self.used[purpose] += child.used - before
+            return reply
 
         finding = _distrusted(reply.finding)
         if finding.kind is Kind.TIME_LIMIT and request.seconds < self.limits.call_seconds:
             finding = self._overtime(request.seconds, asleep=False)
-        if reply.fatal or child.loading is not None:
+        if reply.fatal or child.loading:
             self.close()
-        if child.loading is not None:
-            if self._drop_step(child.loading, finding):
-                return self._call(request)
-            self._unloadable = finding = self._placed(finding, child.loading)
-        return finding, child.used - before
+        if child.loading:
+            finding = self._placed(finding, child.loading) if reply.fatal else finding
+            if reply.fatal and self._leave_out(child.loading, finding):
+                return self._call(request, purpose)
+            self._unloadable = finding
+        self.used[purpose] += child.used - before
+        return finding
 
     def _ask(self, child: ChildProcess, request: Request) -> NetworkReply | RefusalReply:
         try:
@@ -109,22 +134,26 @@ class SandboxedBuilder:
         )
         return ChildProcess(launcher, start, self.files)
 
-    def _drop_step(self, index: int, finding: Finding) -> bool:
-        """Go on without a notebook cell that brought the child down, if it may not be needed."""
-        script = self.program
-        if not isinstance(script, Script) or self._dropped >= _DROPPED_STEPS:
+    def _step(self, at: LoadingReply) -> Step | None:
+        steps = self.program.steps if isinstance(self.program, Script) else ()
+        return steps[at.step] if at.step is not None and 0 <= at.step < len(steps) else None
+
+    def _leave_out(self, at: LoadingReply, finding: Finding) -> bool:
+        """Go on without a statement that brought the child down, if it may not be needed."""
+        script, step = self.program, self._step(at)
+        if not (isinstance(script, Script) and step and step.optional):
             return False
-        if not (0 <= index < len(script.steps) and script.steps[index].optional):
+        if at.step is None or at.statement is None or len(script.left_out) >= _LEFT_OUT:
             return False
-        self._dropped += 1
-        self.notes.append(f"Part of {script.steps[index].label} was left out. {finding.cause}")
-        self.program = replace(script, steps=script.steps[:index] + script.steps[index + 1 :])
+        self.notes.append(f"{finding.cause} The statement in line {at.line} was left out.")
+        left_out = (*script.left_out, LeftOut(at.step, at.statement, finding))
+        self.program = replace(script, left_out=left_out)
         return True
 
-    def _placed(self, finding: Finding, index: int) -> Finding:
-        steps = self.program.steps if isinstance(self.program, Script) else ()
-        if 0 <= index < len(steps) and steps[index].label not in finding.cause:
-            return replace(finding, cause=f"{steps[index].label}: {finding.cause}")
+    def _placed(self, finding: Finding, at: LoadingReply) -> Finding:
+        if (step := self._step(at)) and step.label not in finding.cause:
+            line = f", line {at.line}" if at.line else ""
+            return replace(finding, cause=f"{step.label}{line}: {finding.cause}")
         return finding
 
     def _overtime(self, allowed: float, asleep: bool) -> Finding:
@@ -140,10 +169,10 @@ class SandboxedBuilder:
 
 
 def _distrusted(finding: Finding) -> Finding:
-    """A child's finding, made fit to show. It cannot blame the files or the grader."""
+    """A child's finding, made fit to show. It cannot say that the files are unreadable."""
     return Finding(
         printable(finding.cause, _MESSAGE_LENGTH),
         printable(finding.advice, _MESSAGE_LENGTH),
         printable(finding.label, 60),
-        Kind.OTHER if finding.kind in (Kind.UNREADABLE, Kind.GRADER_FAULT) else finding.kind,
+        Kind.OTHER if finding.kind is Kind.UNREADABLE else finding.kind,
     )

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import resource
+import signal
 import socket
 import struct
 import tempfile
@@ -178,8 +179,10 @@ def _filter() -> bytes:
         allow(name, (flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             allow(name, (flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
-    for name in ("kill", "tgkill"):
-        allow(name, (0, seccomp.EQ, _OWN_PID))
+    for name, place in (("kill", 1), ("tgkill", 2)):
+        # Not SIGKILL, so that the grader knows that one comes from outside.
+        for number in set(range(signal.NSIG)) - {signal.SIGKILL}:
+            allow(name, (0, seccomp.EQ, _OWN_PID), (place, seccomp.EQ, number))
     for command in (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL):
         allow("fcntl", (1, seccomp.EQ, command))
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX):

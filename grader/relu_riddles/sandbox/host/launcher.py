@@ -25,11 +25,13 @@ class Launcher(ABC):
     """Starts and ends children. `home` holds their scratch folders."""
 
     def __init__(self) -> None:
-        self.home = Path(tempfile.mkdtemp(prefix="riddles-")).resolve()
+        self.home = Path(tempfile.mkdtemp(prefix=scratch.HOME_PREFIX)).resolve()
+        self.claim: object = None
         # Unlike atexit, this also runs at the end of a worker process.
         Finalize(self, self.close, exitpriority=0)
 
     def close(self) -> None:
+        self.claim = None
         scratch.remove(self.home)
 
     @property
@@ -170,7 +172,9 @@ class PlainLauncher(Launcher):
 @cache
 def shared_launcher() -> Launcher:
     """This process's launcher. It returns at once, so call it early and let torch load."""
-    return ForkLauncher() if sys.platform == "linux" else PlainLauncher()
+    launcher = ForkLauncher() if sys.platform == "linux" else PlainLauncher()
+    launcher.claim = scratch.claim_home(launcher.home)
+    return launcher
 
 
 if sys.platform != "win32":

@@ -27,6 +27,7 @@ _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
 _WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
 _START_SECONDS = 300
+_DYING_SECONDS = 5
 _MOST_MESSAGES = 100_000  # for one request
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
@@ -39,13 +40,13 @@ class Overtime(Exception):
 class ChildProcess:
     """A running child. `used` is its CPU time and sleep, but not time spent waiting for a core.
 
-    `loading` is the step of its script that it last said it was running.
+    `loading` is the statement of its script that it last said it was running.
     """
 
     def __init__(self, launcher: Launcher, start: Start, files: Mapping[str, bytes]) -> None:
         self.launcher, self.start, self.files = launcher, start, files
         self.used = 0.0
-        self.loading: int | None = None
+        self.loading: LoadingReply | None = None
         self._inbox = bytearray()
         self._exit_code: int | None = None
         self.channel, theirs = socket.socketpair()
@@ -79,7 +80,7 @@ class ChildProcess:
             reply = protocol.decode_reply(self._read(size), self.start.inputs, self.start.limits)
             if not isinstance(reply, LoadingReply):
                 break
-            self.loading = reply.step
+            self.loading = None if reply.step is None else reply
         else:
             raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
         self._charge(asleep_for=0)
@@ -116,7 +117,7 @@ class ChildProcess:
     def _poll(self) -> None:
         before, self._polled = self._polled, time.monotonic()
         try:
-            asleep = self._process.status() in _ASLEEP
+            asleep = self._is_asleep()
         except psutil.NoSuchProcess:
             raise self._death() from None
         # A long gap between polls means that this process was held up, not that the child slept.
@@ -133,6 +134,16 @@ class ChildProcess:
                 kind=Kind.DISK_LIMIT,
             )
 
+    def _is_asleep(self) -> bool:
+        """Whether all its threads sleep. One that waits for a core is not the child's fault."""
+        if self._process.status() not in _ASLEEP:
+            return False
+        for thread in Path(f"/proc/{self.pid}/task").glob("*/stat"):
+            with suppress(OSError):
+                if thread.read_bytes().rpartition(b")")[2].split()[0] in (b"R", b"D"):
+                    return False
+        return True
+
     def _charge(self, asleep_for: float) -> None:
         with suppress(psutil.NoSuchProcess):
             before, self._cpu = self._cpu, self._cpu_seconds()
@@ -143,8 +154,21 @@ class ChildProcess:
         times = self._process.cpu_times()
         return times.user + times.system
 
-    def _death(self) -> Refusal:
-        code = self.end()
+    def _has_ended(self) -> bool:
+        """Whether the child is gone. It closes its connection a moment before that."""
+        deadline = time.monotonic() + _DYING_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            while self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(0.002)
+        return True
+
+    def _death(self) -> Refusal | GraderFault:
+        ended, code = self._has_ended(), self.end()
+        advice = "Look for ctypes, signals or a very deep recursion."
+        if not ended:
+            return Refusal("Your code closed its connection to the grader.", advice, "crash")
         if code >= 0:
             return Refusal(
                 f"Your code ended its own process with exit code {code} before it gave a network.",
@@ -152,8 +176,7 @@ class ChildProcess:
                 "exit",
             )
         name = next((s.name for s in signal.Signals if s == -code), f"signal {-code}")
-        if name == "SIGKILL":
-            cause = "Your code's process was killed, or it closed its connection to the grader."
-        else:
-            cause = f"Your code crashed the Python process: {signal.strsignal(-code)} ({name})."
-        return Refusal(cause, "Look for ctypes, signals or a very deep recursion.", "crash")
+        if name == "SIGKILL":  # a confined child cannot send this to itself
+            return GraderFault("its process was killed from outside, perhaps for lack of memory")
+        cause = f"Your code crashed the Python process: {signal.strsignal(-code)} ({name})."
+        return Refusal(cause, advice, "crash")

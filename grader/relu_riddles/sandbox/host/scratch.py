@@ -1,4 +1,4 @@
-"""A child's own folder. It starts as a copy of the submission."""
+"""Temporary folders: a home for each launcher, with a copy of the submission for each child."""
 
 import os
 import shutil
@@ -14,13 +14,41 @@ from relu_riddles.common.disk import write_files
 SPARE_ENTRIES = 2000
 SPARE_BYTES = 256 * 2**20
 FILE_BYTES = 64 * 2**20
-_PREFIX = "riddles-scratch-"
+HOME_PREFIX, _PREFIX = "riddles-run-", "riddles-scratch-"
+
+
+def claim_home(home: Path) -> object:
+    """Mark a launcher's folder as in use, for as long as the result is kept or the process lives.
+
+    The folders that killed runs have left behind are removed.
+    """
+    import filelock  # it is slow to import, and this waits until torch is loading
+
+    held = filelock.FileLock(home / "lock", thread_local=False)
+    held.acquire()
+    (home / "claimed").touch()
+    for marker in home.parent.glob(f"{HOME_PREFIX}*/claimed"):
+        other = marker.parent
+        with suppress(OSError):  # a lock that is held raises one too
+            if other != home and other.lstat().st_uid == home.stat().st_uid:
+                filelock.FileLock(other / "lock").acquire(timeout=0).lock.release()
+                remove(other)
+    return held
 
 
 def create(parent: Path, files: Mapping[str, bytes]) -> Path:
     scratch = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
     write_files(scratch / "work", files)
     return scratch
+
+
+def disk_is_full(folder: Path) -> bool:
+    """Whether the disk lacks room for even one small file."""
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            return file.write(bytes(2**16)) < 2**16
+    except OSError:
+        return True
 
 
 def overfull(scratch: Path, files: Mapping[str, bytes], pid: int) -> bool:
