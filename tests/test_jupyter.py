@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from support import CLASSIC, SOLVED, min_answer, run, write
-from support.saved_work import filled_in
+from support import CLASSIC, SOLVED, graded, min_answer, notebook, run, write
+from support.saved_work import WRONG_MIN, filled_in
 
 pytestmark = pytest.mark.slow
 
@@ -28,3 +28,56 @@ def test_the_notebook_runs_in_a_real_kernel(tmp_path):
     assert "What each run learned" in training
     assert any("a − relu(a − b)" in d["text/plain"] for d in data)
     assert not list((tmp_path / "empty").iterdir())
+
+
+def scores_shown(folder, cells, saved):
+    """Run the cells in a kernel beside the saved ones. Return the last page and the last score."""
+    write(folder, {"riddles.ipynb": notebook(*saved)} if saved else {})
+    first = "import torch\nfrom torch import nn\nfrom relu_riddles import check"
+    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [first, *cells])))
+    NotebookClient(book, resources={"metadata": {"path": folder}}).execute()
+    checked = (cell.outputs for cell in book.cells if "check(" in cell.source)
+    return [(page.data["text/html"], score.data["text/plain"]) for page, score in checked]
+
+
+CHECK = "round(check(build_min).score)"
+OTHER_NET = SOLVED["is_even.py"].replace("Parity", "Net")
+
+
+def test_check_agrees_with_the_grader_or_says_why_not(tmp_path):
+    untidy = min_answer(builder="display(1)").replace(
+        "        return a", "        print(x.max().item()); assert x.sum() > 0\n        return a"
+    )
+    wrong_file = f"open('min.py', 'w').write({WRONG_MIN!r})"
+    cells = [untidy, CHECK, wrong_file, CHECK, OTHER_NET, CHECK, WRONG_MIN, CHECK]
+    plain, beside, replaced, unsaved = scores_shown(tmp_path, cells, [untidy, CHECK, OTHER_NET])
+    assert graded(tmp_path, "min").score == 30
+    assert [score for _, score in (plain, beside, replaced, unsaved)] == ["30", "30", "30", "0"]
+    assert "saved files" not in plain[0] + beside[0]
+    assert "now in this session scores 0 of 30" in replaced[0]
+    assert "those score 30 of 30" in unsaved[0]
+
+
+def test_with_no_saved_notebook_check_names_a_class_that_was_replaced(tmp_path):
+    ((page, score),) = scores_shown(tmp_path, [min_answer(), OTHER_NET, CHECK], saved=None)
+    assert score == "0" and "`Net` was last defined in the cell of another riddle" in page
+
+
+def validated(folder):
+    return run("nbgrader", "validate", "riddles.ipynb", cwd=folder).stdout
+
+
+def test_validate_succeeds_just_when_the_self_check_gives_full_marks(course, tmp_path):
+    run("riddles", "init", tmp_path / "plain", "--notebook")
+    assert "min.budget does not pass. Not attempted" in validated(tmp_path / "plain")
+
+    work = write(course / "release" / "riddles", SOLVED)
+    book = nbformat.read(work / "riddles.ipynb", 4)
+    gone = ("import check", "check(build_min)", "min.tight_budget")
+    book.cells = [c for c in book.cells if not any(words in c.source for words in gone)]
+    nbformat.write(book, work / "riddles.ipynb")
+    assert "Success!" in validated(work)
+
+    said = validated(write(work, {"min.py": CLASSIC["min.py"]}))
+    assert "FAILED ON 1 CELL" in said and "min.tight_budget does not pass" in said
+    assert "Partial credit" not in said and "NameError" not in said

@@ -1,9 +1,10 @@
-"""`check`, `explain` and `train` for a notebook or any other live Python session."""
+"""The public functions for a notebook or any other live Python session."""
 
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.lab.formula import formula_of
@@ -11,7 +12,9 @@ from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.sandbox.host.launcher import shared_launcher
+from relu_riddles.student import validating
 from relu_riddles.student.live import check_live
+from relu_riddles.student.saved import as_graded
 from relu_riddles.student.self_check import handout_settings
 from relu_riddles.views import pages, terminal
 
@@ -24,11 +27,15 @@ class CheckOutcome:
 
     def __init__(self, report: Report) -> None:
         self.score, self.max_score = report.score, report.max_score
-        self.checks = report.published()["checks"]
+        self.checks, self._results = report.published()["checks"], report.checks
 
     def points(self, check_id: str) -> float:
         """The points earned on one check, such as "min.accuracy", or 0.0 if it did not run."""
-        return float(sum(check["score"] for check in self.checks if check["id"] == check_id))
+        own = [check for check in self._results if check.id == check_id]
+        if validating.is_validating():  # the test cells of the first release's hand-outs call this
+            for failure in (check for check in own if check.status != "passed"):
+                print(validating.in_words(failure), file=sys.stderr)
+        return float(sum(check.score for check in own))
 
     def __repr__(self) -> str:
         return f"<{self.score:g} of {self.max_score:g} points>"
@@ -49,7 +56,12 @@ def check(builder: Builder, riddle: str | None = None, *, pack: PackFolder = Non
 
     `riddle` is the riddle's id, for a builder with another name. `pack` is a folder of riddles.
     """
-    chosen, report = _self_check(builder, riddle, pack, first_only=False)
+    opened, chosen = _riddle_of(builder, riddle, pack)
+    if validating.is_validating():
+        return CheckOutcome(validating.saved_report(opened, chosen.id))
+    report = check_live(builder, chosen, opened, handout_settings(Path.cwd(), opened), chosen.id)
+    if (cells := _cells_run()) and getattr(builder, "__name__", "") == chosen.builder:
+        report = as_graded(report, chosen, opened, cells)
     if not _displayed(lambda: pages.report_page(report, [chosen], inline=True)):
         terminal.print_report(report, [chosen])
     return CheckOutcome(report)
@@ -57,7 +69,9 @@ def check(builder: Builder, riddle: str | None = None, *, pack: PackFolder = Non
 
 def explain(builder: Builder, riddle: str | None = None, *, pack: PackFolder = None) -> str:
     """Return the network for the default arguments as a formula: `explain(build_min)`."""
-    chosen, report = _self_check(builder, riddle, pack, first_only=True)
+    opened, chosen = _riddle_of(builder, riddle, pack)
+    settings, first = handout_settings(Path.cwd(), opened), chosen.check_id(chosen.checks[0])
+    report = check_live(builder, chosen, opened, settings, first)
     return _Text(formula_of(report, chosen))
 
 
@@ -74,14 +88,24 @@ def train(riddle: str | Builder, seeds: int | None = None, *, pack: PackFolder =
         print_experiment(experiment)
 
 
+def validate(check_id: str | None = None) -> None:
+    """Say whether the saved files pass one check, or all: `validate("min.accuracy")`.
+
+    The hand-out's test cells call this. nbgrader takes what goes to standard error for a failure.
+    """
+    failures = validating.failures(_pack(None), check_id)
+    for failure in failures:
+        print(validating.in_words(failure), file=sys.stderr)
+    if not failures:
+        print(f"The self-check finds no fault in {check_id or 'your saved files'}.")
+
+
 def _pack(folder: PackFolder) -> Pack:
     shared_launcher()
     return open_pack(os.fspath(folder) if folder else os.environ.get("RIDDLES_PACK"))
 
 
-def _self_check(
-    builder: Builder, riddle_id: str | None, folder: PackFolder, first_only: bool
-) -> tuple[Riddle, Report]:
+def _riddle_of(builder: Builder, riddle_id: str | None, folder: PackFolder) -> tuple[Pack, Riddle]:
     pack, name = _pack(folder), getattr(builder, "__name__", "")
     example = pack.riddles[0]
     if not callable(builder) or hasattr(builder, "forward"):
@@ -91,15 +115,22 @@ def _self_check(
             f"{name or 'This'} is not the name of a riddle's builder. Rename it, or say which "
             f'riddle it answers: check(builder, "{example.id}").'
         )
-    riddle = pack.riddle(riddle_id or name)
-    only = riddle.check_id(riddle.checks[0]) if first_only else riddle.id
-    return riddle, check_live(builder, riddle, pack, handout_settings(Path.cwd(), pack), only)
+    return pack, pack.riddle(riddle_id or name)
+
+
+def _kernel() -> Any:
+    """IPython's shell, if this is a notebook's kernel."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
+
+
+def _cells_run() -> list[str]:
+    return list(shell.history_manager.input_hist_raw) if (shell := _kernel()) else []
 
 
 def _displayed(page: Callable[[], str]) -> bool:
     """Show the page if this is a notebook's kernel."""
-    ipython = sys.modules.get("IPython")
-    if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
-        return False
-    ipython.display.display({"text/html": page(), "text/plain": "(results, as HTML)"}, raw=True)
-    return True
+    if _kernel():
+        data = {"text/html": page(), "text/plain": "(results, as HTML)"}
+        sys.modules["IPython"].display.display(data, raw=True)
+    return bool(_kernel())

@@ -12,11 +12,14 @@ pytestmark = pytest.mark.slow
 
 
 def test_from_hand_out_to_fetched_feedback(tmp_path):
-    course, exchange = tmp_path / "Café [2027] 课", tmp_path / "exchange"
+    course, exchange = tmp_path / "Café [2027] 课 100%25?", tmp_path / "exchange"
     run("riddles", "course", "init", course, "--exchange", exchange)
     run("nbgrader", "release_assignment", "riddles", cwd=course)
+    assert (course / "gradebook.db").exists()
 
-    config = f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = 'Café-2027-课'"
+    config = (
+        f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = 'Café-2027-课-100-25'"
+    )
     home = write(tmp_path / "home", {"nbgrader_config.py": config})
     run("nbgrader", "fetch_assignment", "riddles", cwd=home)
     work = write(home / "riddles", CLASSIC)

@@ -1,5 +1,6 @@
 """The gradebook loses nothing."""
 
+import json
 import resource
 import shutil
 import sqlite3
@@ -97,6 +98,32 @@ def test_a_changed_check_regrades_and_a_fault_in_it_takes_no_points(course):
     assert "ZeroDivisionError" in said and str(log.parent) in said
     assert "in test_generalization" in log.read_text()
     assert (scores(course), flagged(course)) == ({"sample": 100}, {"sample"})
+
+    collect(course, "sample", CLASSIC)  # the old score says nothing about this new work
+    grade(course, status=3)
+    with gradebook(course) as book:
+        lost = book.find_grade("min-generalization", "riddles", "riddles", "sample")
+        assert (lost.auto_score, lost.needs_manual_grade) == (None, True)
+
+
+def test_damaged_records_are_rebuilt_or_named_and_stop_nobody(course):
+    store, students = course / ".riddles", [f"sample-{number}" for number in range(4)]
+    for student in students:
+        collect(course, student, {"min.py": SOLVED["min.py"]})
+    grade(course)
+    record = json.loads((store / "reports" / "sample-0.json").read_text()) | {"report": 5}
+    for name in ("lock", "reports/sample-2.json"):
+        (store / name).unlink()
+        (store / name).mkdir()
+    damage = {"seed": b"\xff\0", "reports/sample-1.json": b'{"\xff', "imports/sample-3.json": ""}
+    write(store, damage | {"reports/sample-0.json": json.dumps(record)})
+
+    listed = run("riddles", "course", "report", course).stdout
+    assert all(f"{student}.json is damaged" in " ".join(listed.split()) for student in students)
+    said = grade(course).stdout
+    assert "a new seed was drawn" in said and "sample-3.json is damaged" in said
+    assert scores(course) == dict.fromkeys(students, 30)
+    assert "4 unchanged" in grade(course).stdout
 
 
 def test_a_locked_gradebook_is_explained_and_the_next_run_goes_on(course):

@@ -6,7 +6,18 @@ import sys
 import pytest
 
 from relu_riddles.grading import judging
-from support import SOLVED, graded, min_answer, near_miss, result, run, write, zipped
+from support import (
+    SOLVED,
+    STUBS,
+    graded,
+    min_answer,
+    near_miss,
+    notebook,
+    result,
+    run,
+    write,
+    zipped,
+)
 from support.misbehaviour import CHANNEL
 
 # It grades in one process, which may grow by 500 MB at most. Children have a limit of their own.
@@ -56,6 +67,10 @@ open(channel(), "wb", closefd=False).write(struct.pack("!I", len(body)) + body)
 """
 
 
+def in_a_notebook(cell):
+    return {"min.py": STUBS["min.py"], "riddles.ipynb": notebook(cell, SOLVED["min.py"])}
+
+
 def padded(top):
     return {"min.py": min_answer("a - torch.relu(a - b) + junk(x)", top=top)}
 
@@ -68,8 +83,10 @@ def padded(top):
         (padded(WIDE_WEIGHTS), 90, "the budget is 2", False),
         (padded(LARGE), 90, "Tested, not proved", False),
         ({"min.py": min_answer(builder=LONG_REPLY)}, 70, "more items than the limits", False),
+        (in_a_notebook("x = 1\n" * 150_000 + "%who\n" * 100), 100, "only be run whole", False),
+        (in_a_notebook("x = f'" + "{1}" * 100_000 + "'"), 100, "only be run whole", False),
     ],
-    ids=["tiny chain", "wide weights", "490,000 weights", "long reply"],
+    ids=["tiny chain", "wide weights", "490,000 weights", "long reply", "magics", "f-string"],
 )
 def test_a_costly_submission_is_graded_in_little_memory(
     tmp_path, request, files, score, words, attention

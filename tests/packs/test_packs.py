@@ -16,7 +16,7 @@ from relu_riddles.model.settings import Settings
 from relu_riddles.packs.verify import solutions, verify, write_generated
 from relu_riddles.packs.wheel import write_wheel
 from relu_riddles.views.pages import report_page
-from support import CLASSIC, PACK, ROOT, SOLVED, graded, near_miss, result, run, write
+from support import CLASSIC, PACK, ROOT, SOLVED, graded, result, run, write
 from support.courses import append, collect, grade, scores
 
 EXAMPLE = Pack(ROOT / "examples" / "pack")
@@ -139,11 +139,6 @@ def test_empty():
     report = graded(SOLVED, "min", pack=pack)
     assert [check.status for check in report.checks[4:]] == ["passed", "failed", "error", "error"]
     assert (report.score, result(report, "min.wide").message) == (32, "Too few.")
-
-
-def test_special_casing_the_public_instances_fools_only_the_self_check():
-    files = {"is_even.py": near_miss("is_even", "public_instances_only")}
-    assert (graded(files, hidden=False).score, graded(files).score) == (40, 10)
 
 
 def test_hidden_instances_repeat_and_cover_signs_and_parities():

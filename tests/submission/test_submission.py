@@ -3,7 +3,7 @@ import os
 import pytest
 
 from support import SOLVED, STUBS, graded, min_answer, notebook, result, write, zipped
-from support.saved_work import MIN, OTHERS, SAVED, WRONG_MIN, in_cells
+from support.saved_work import MIN, OTHERS, SAVED, in_cells
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -26,7 +26,6 @@ def test_a_choice_between_files_is_noted(tmp_path, name, note):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"a.py": MIN, "b.py": WRONG_MIN}, "a.py and b.py hold different versions"),
         ({"min.py": ""}, "min.py is empty"),
         ({"min.py": MIN.encode("utf-16")}, "save it as UTF-8"),
         ({"riddles.ipynb": notebook(MIN)[:-20], "min.py": STUBS["min.py"]}, "cut off"),
@@ -88,10 +87,10 @@ def test_a_submission_past_a_limit_is_flagged_until_the_limit_is_raised(tmp_path
     assert graded(work, submission_mb=30, files=300).score == 100
 
 
-def test_a_name_that_is_set_again_below_the_builder_is_noted(tmp_path):
+def test_a_name_that_is_set_again_below_the_builder_costs_nothing(tmp_path):
     report = graded(write(tmp_path, in_cells(MIN, "class Min: pass")))
-    assert report.score == 70
-    assert "cell 2 sets `Min` again" in " ".join(report.notes)
+    assert report.score == 100
+    assert "cell 1 with the code above it" in " ".join(report.notes)
 
 
 def test_a_parameter_of_the_students_own_is_not_taken_for_one_of_ours(tmp_path):

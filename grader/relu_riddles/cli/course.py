@@ -46,7 +46,7 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
     if added.exchange:
         say(f"Exchange: {added.exchange}")
     if confuses_collect(added.exchange):
-        say("Warning: `nbgrader collect` finds nothing in an exchange with [, * or ? in its path.")
+        say("Warning: `nbgrader collect` finds nothing in an exchange with a [ in its path.")
     if added.due:
         in_utc = f"{added.due.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
         say(f"Due: {added.due:%Y-%m-%d %H:%M:%S %Z (%z)}, which is {in_utc}")

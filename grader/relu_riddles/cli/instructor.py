@@ -7,6 +7,7 @@ import click
 
 from relu_riddles.cli import options
 from relu_riddles.cli.common import Exit, keep_traceback, say, say_json, start_loading_torch
+from relu_riddles.common.text import one_line
 
 
 @click.command()
@@ -38,7 +39,7 @@ def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: 
             if as_json:
                 say_json(report.published())
             else:
-                say(*[""] * bool(index), f"==== {paths[index]}", "")
+                say(*[""] * bool(index), f"==== {one_line(str(paths[index]))}", "")
                 print_report(report, pack.riddles)
     sys.exit(Exit.FAULT if faulty else Exit.BAD_INPUT if unreadable else Exit.DONE)
 

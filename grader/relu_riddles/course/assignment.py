@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sysconfig
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -172,4 +171,4 @@ def _generate(course: Course, roles: dict[str, Any], due: datetime | None) -> da
 
 
 def confuses_collect(exchange: str) -> bool:
-    return bool(re.search(r"[\[*?]", exchange))
+    return "[" in exchange

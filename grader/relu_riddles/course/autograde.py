@@ -12,7 +12,7 @@ import msgspec
 from nbgrader.preprocessors import AssignLatePenalties
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.common.text import printable
+from relu_riddles.common.text import one_line
 from relu_riddles.course.collected import Collected, read_collected
 from relu_riddles.course.feedback import FeedbackWriter
 from relu_riddles.course.gradebook import Book, open_gradebook
@@ -85,7 +85,7 @@ class _Run:
             course.pack, settings, confinement, seed, keep_networks=pictures
         )
         self.feedback = FeedbackWriter(course, pictures)
-        self.summary = RunSummary(options.dry_run, self.config.confined)
+        self.summary = RunSummary(options.dry_run, self.config.confined, course.store.repairs)
 
     def changed_work(self) -> list[Collected]:
         """List the work to grade, and bring the late penalties of the rest up to date."""
@@ -149,7 +149,7 @@ class _Run:
         found = self.course.students("submitted", self.options.students)
         enrolled = found if self.options.enrol else self.book.people()
         for student in list(found):
-            if printable(student) != student or len(student.encode()) > 240:
+            if one_line(student) != student or len(student.encode()) > 240:
                 why = "Not graded: this folder's name cannot be a student's id. Rename it."
             elif student not in enrolled:
                 why = "Not graded: this student is not in the gradebook."
@@ -195,8 +195,8 @@ class _Run:
         marks = {name: before.marks.get(name, Mark()) for name in self.book.points}
         for check in report.checks:
             name = grade_id(check.id)
-            # A fault of ours says nothing about the work, so it leaves the score as it was.
-            if check.status != "error":
+            # A fault of ours says nothing about the work, so the score of this same work stays.
+            if check.status != "error" or not (earlier and earlier.work == work.digest):
                 marks[name] = marks[name]._replace(auto=None if check.undecided else check.score)
         attention = [*report.attention, *work.attention]
         by_hand = bool(before.flagged) and not (earlier and earlier.flagged)
@@ -207,6 +207,7 @@ class _Run:
             after.flagged and not by_hand,
             attention,
             msgspec.Raw(msgspec.json.encode(report.published() | {"submission": work.student})),
+            work.digest,
         )
         return self._with_penalty(work.student, after), record
 
@@ -238,7 +239,8 @@ class _Run:
         self.summary.stale_feedback |= self.course.folder("feedback", student).exists()
 
     def _note_attention(self, student: str, record: Graded, entry: GradebookEntry) -> None:
-        if open_matters := entry.still_open(record.attention):
+        damage = self.course.store.damaged_import(student)
+        if open_matters := entry.still_open(record.attention) + damage:
             self.summary.attention[student] = open_matters
 
 

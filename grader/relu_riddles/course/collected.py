@@ -21,6 +21,7 @@ class Collected:
 
     student: str
     folder: Path
+    digest: str
     fingerprint: str
     stamp: str
     time: datetime | None
@@ -40,7 +41,7 @@ def read_collected(student: str, folder: Path, limits: Limits, rules: str) -> Co
     secret = _stamp(folder / SECRET) or sha256(f"{rules} {student}".encode()).hexdigest()
     fingerprint = sha256(ascii((rules, work, stamp, secret)).encode()).hexdigest()
     stamp = stamp if stamp and time else ""
-    return Collected(student, folder, fingerprint, stamp, time, secret, attention)
+    return Collected(student, folder, work, fingerprint, stamp, time, secret, attention)
 
 
 def _stamp(path: Path) -> str | None:

@@ -24,7 +24,7 @@ from nbgrader.utils import ignore_patterns
 from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.gradebook import NOTEBOOK_NAME
-from relu_riddles.course.layout import Course
+from relu_riddles.course.layout import Course, quote_gradebook_paths
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.submission.names import TIMESTAMP
 
@@ -34,6 +34,7 @@ _NO_KERNEL = {"name": "use-riddles-course-grade", "display_name": "none", "langu
 
 @cache
 def install() -> None:
+    quote_gradebook_paths()
     _wrap(Autograde, "start", _autograde)
     _wrap(ExchangeCollect, "copy_files", _collect_beside_imports)
     _wrap(ExchangeCollect, "do_copy", _collect_links_as_links)

@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from relu_riddles.common.disk import write_files
+from relu_riddles.common.text import one_line
 from relu_riddles.course.gradebook import Book, open_gradebook
 from relu_riddles.course.layout import Course
 from relu_riddles.course.store import Imported
@@ -43,17 +44,17 @@ def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
         book.lock()
         book.rollback()
         for path in zips:
-            download = Download()
+            download, label = Download(), one_line(path.name)
             with ExitStack() as stack:
                 try:
                     file = stack.enter_context(open(path, "rb"))
                     source = hashlib.file_digest(file, "sha256").hexdigest()
-                    download.add(path.name, file)
+                    download.add(label, file)
                 except (Damaged, OSError) as error:
                     why = error if isinstance(error, Damaged) else f"cannot be read ({error})"
-                    intake.unplaced.append(f"{path.name} {why}.")
+                    intake.unplaced.append(f"{label} {why}.")
                     continue
-                _take_in(course, book, download, source, path.name, intake)
+                _take_in(course, book, download, source, label, intake)
     return intake
 
 

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sql
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
@@ -76,8 +77,25 @@ class Course:
         return shelf
 
 
+def quote_gradebook_paths() -> None:
+    """Make nbgrader's default gradebook work in a path with % or ?, which it puts into a URL."""
+
+    def default_url(directory: Any) -> str:
+        path = Path(directory.root, "gradebook.db").absolute()
+        stock = f"sqlite:///{path}"
+        read = Path(sql.make_url(stock).database or "")
+        # A course that began without this keeps its gradebook where the misread URL led.
+        began = not path.exists() and read.is_file() and path.with_name("release").exists()
+        if read == path or began:
+            return stock
+        return sql.URL.create("sqlite", database=str(path)).render_as_string()
+
+    CourseDirectory._db_url_default = default_url
+
+
 def load_app(*folders: Path) -> Any:
     """nbgrader as its commands find it configured when run in these folders. The last one wins."""
+    quote_gradebook_paths()
     app = NbGrader(raise_config_file_errors=True)
     app.log = logging.Logger("nbgrader", logging.ERROR)
     for folder in folders:

@@ -1,18 +1,13 @@
 """Gather a class from the gradebook and from the grader's own records."""
 
-import msgspec
-
+from relu_riddles.common.text import one_line
 from relu_riddles.course.gradebook import open_gradebook
 from relu_riddles.course.layout import Course
 from relu_riddles.grading.checks import declared_checks
 from relu_riddles.lms.roster import Person
-from relu_riddles.model.classroom import Classroom, StoredCheck, Student
+from relu_riddles.model.classroom import Classroom, Student
 from relu_riddles.model.scores import GradebookEntry
 from relu_riddles.packs.cells import check_id, grade_id
-
-
-class _StoredReport(msgspec.Struct):
-    checks: list[StoredCheck]
 
 
 def read_classroom(course: Course) -> Classroom:
@@ -28,21 +23,24 @@ def read_classroom(course: Course) -> Classroom:
         origin = imported.get(identifier)
         marked_late = bool(origin and origin.late and entry.timestamp is None)
         attention = list(entry.still_open(record.attention)) if record else []
-        if identifier in submitted and not record:
+        attention += course.store.damaged_import(identifier)
+        if path := course.store.graded.damaged.get(identifier):
+            attention.append(f"{path} is damaged. `riddles course grade` rebuilds it.")
+        elif identifier in submitted and not record:
             attention.append("Handed in, but not graded yet.")
         if entry.flagged and not attention:
             attention.append("Flagged in the formgrader.")
         if marked_late:
             attention.append("Marked late by the LMS, which gives no time, so there is no penalty.")
         return Student(
-            identifier,
+            one_line(identifier),
             (origin and origin.name) or people.get(identifier, Person()).name,
             {check_id(cell): mark.score for cell, mark in entry.marks.items()},
             entry.penalty or 0,
             entry.final or 0,
             marked_late or entry.seconds_late(book.due) > 0,
             attention,
-            msgspec.json.decode(record.report, type=_StoredReport).checks if record else [],
+            record.checks if record else [],
         )
 
     excluded = course.directory.student_id_exclude.split(",")

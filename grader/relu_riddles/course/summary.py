@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from relu_riddles.common.text import counted, number, printable
+from relu_riddles.common.text import counted, number, one_line
 from relu_riddles.course import ASSIGNMENT
 
 
@@ -13,6 +13,7 @@ class RunSummary:
 
     dry_run: bool
     confined: bool
+    repairs: list[str]
     graded: int = 0
     unchanged: int = 0
     faulty: bool = False
@@ -25,6 +26,7 @@ class RunSummary:
     def lines(self) -> list[str]:
         how = "" if self.confined else ", NOT confined"
         lines = [f"Graded {counted(self.graded, 'submission')}{how}; {self.unchanged:,} unchanged."]
+        lines += self.repairs
         if self.dry_run and self.first:
             lines += ["", "First scores:", *(f"  {s}: {_shown(n)}" for s, n in self.first.items())]
         if self.moved:
@@ -40,7 +42,7 @@ class RunSummary:
         elif self.stale_feedback:
             command = f"nbgrader generate_feedback {ASSIGNMENT} --force"
             lines += ["", f"Some feedback is now out of date: run `{command}`."]
-        return [printable(line).replace("\n", " ") for line in lines]
+        return [one_line(line.replace("\n", " ")) for line in lines]
 
 
 def _shown(score: float | None) -> str:

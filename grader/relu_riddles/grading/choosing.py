@@ -20,7 +20,7 @@ def best_of(riddle: Riddle, attempts: Attempts, tried: Tried) -> Report:
     best, report = max(tried, key=lambda pair: (pair[1].score, pair[1].all_passed))
     untried = [attempt for attempt in attempts.found[len(tried) :] if not attempt.spare]
     others = [pair for pair in tried if pair[0] is not best and not pair[0].spare]
-    if (others or untried) and best.its_own:
+    if (others or untried or best.spare) and best.its_own:
         report = replace(report, notes=[_note(riddle, best, others, untried), *report.notes])
     if report.all_passed:
         return report

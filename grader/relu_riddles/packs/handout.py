@@ -16,6 +16,10 @@ STATEMENT = "RIDDLES.md"
 STUB_LINE = "raise NotImplementedError  # replace this line with your network"
 _IMPORTS = "import torch\nfrom torch import nn"
 
+# It stands alone, so that it works whichever other cells are left.
+_TEST_CELL = "from relu_riddles import validate\n\nvalidate({})"
+_LAST = "## Before you hand in\n\nSave the notebook. This cell then checks the saved files."
+
 _IN_FILES = """\
 Fill in {files}. Then, in a terminal in this folder:
 
@@ -38,7 +42,7 @@ Run the first code cell, fill in each builder, and run the `check` cell under it
 
 _EITHER = f"""
 
-You may answer any riddle in {NOTEBOOK} or in its .py file. If you do both, the .py file counts."""
+You may answer a riddle in {NOTEBOOK} or in its .py file. If you do both, the better one counts."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +138,11 @@ class Handout:
             yield cells.answer(riddle.id, _builder(riddle))
             yield cells.code(f"{riddle.id}-check", f"{riddle.id}_result = check({riddle.builder})")
             for name, points, _ in self._checks(riddle) if grade_cells else ():
-                # It gives a float, which nbgrader reads as points. Any other value would earn all.
-                source = f'{riddle.id}_result.points("{name}")  # out of {points:g}'
-                yield cells.graded(name, source, points)
+                yield cells.graded(name, _TEST_CELL.format(f'"{name}"'), points)
+        if not grade_cells:  # without any, nbgrader's Validate would always report success
+            total = sum(points for riddle in self.riddles for _, points, _ in self._checks(riddle))
+            yield cells.markdown("last", _LAST)
+            yield cells.graded("all", _TEST_CELL.format(""), total)
 
 
 def _signature(riddle: Riddle) -> str:

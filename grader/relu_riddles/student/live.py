@@ -1,15 +1,18 @@
 """Self-check a function of a running Python session, such as a notebook's."""
 
+import ast
 import io
 import linecache
 import marshal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 
 import cloudpickle
 
+from relu_riddles.common.asides import with_asides
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
@@ -40,8 +43,27 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, obj: object) -> object:
         if isinstance(obj, CodeType):
-            return marshal.loads, (marshal.dumps(obj),)
+            return marshal.loads, (marshal.dumps(_as_graded(obj)),)
         return super().reducer_override(obj)
+
+
+def _as_graded(code: CodeType) -> CodeType:
+    """The code with its `print` and `assert` marked as in a graded file, if its source is known."""
+    name, source = code.co_filename, "".join(linecache.getlines(code.co_filename))
+    with suppress(SyntaxError, ValueError):
+        # One statement at a time, as a notebook compiles them, and then whole, as a file is.
+        body = ast.parse(source).body if "print" in source or "assert" in source else []
+        for tree in (ast.Module(part, []) for part in [*([node] for node in body), body]):
+            plain = _nested(compile(tree, name, "exec"))
+            if code in plain:  # or else the source is not the one that was run
+                marked = _nested(compile(with_asides(tree), name, "exec"))
+                return marked[plain.index(code)]
+    return code
+
+
+def _nested(code: CodeType) -> list[CodeType]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [code, *(nested for constant in inner for nested in _nested(constant))]
 
 
 def _attempt(name: str, builder: Callable[..., object]) -> Attempt:

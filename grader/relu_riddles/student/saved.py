@@ -1,0 +1,97 @@
+"""Hold the function in a notebook's session against the saved files, which the grader reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from relu_riddles.common.text import number
+from relu_riddles.model.pack import Pack
+from relu_riddles.model.program import NOTEBOOK
+from relu_riddles.model.report import Report
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
+from relu_riddles.submission.attempts import SubmittedCode
+from relu_riddles.submission.documents import Document, SourceBlock
+from relu_riddles.submission.outline import Located, outline
+from relu_riddles.submission.repair import ParsingRoom
+
+
+def as_graded(live: Report, riddle: Riddle, pack: Pack, cells: Sequence[str]) -> Report:
+    """The report to show for a live function. `cells` are those that the session has run.
+
+    If the saved files score differently, and hold all that was run, theirs is the score that
+    counts. Otherwise the live report stands, with a note on what the saved files would get.
+    """
+    config = self_check_config(Path.cwd(), pack, (riddle.id,))
+    submission = read_own_files(Path.cwd(), config.settings.limits)
+    code = SubmittedCode(submission, pack.riddles, config.settings.limits)
+    session = Document("session", tuple(SourceBlock("", cell) for cell in cells), notebook=True)
+    ran = outline(session, ParsingRoom()).statements
+    attempts = code.attempts(riddle).found
+    has_notebook = Path(NOTEBOOK).exists() or any(document.notebook for document in code.documents)
+    if not attempts and not has_notebook:
+        return _noted(live, *_shared_names(ran, riddle, pack) if not live.all_passed else ())
+    saved = self_check(submission, config)
+    if saved.score == live.score:
+        return live
+    if not _is_saved(riddle, ran, code):
+        return _noted(
+            live,
+            f"The grader reads your saved files, and those score {_score(saved)} for {riddle.id}. "
+            "The best attempt in them counts. Save this notebook, and check again.",
+            *saved.attention,
+        )
+    failure = next((f" {c.message}" for c in live.checks if c.status == "failed"), "")
+    return _noted(
+        saved,
+        f"This is the score of your saved files, which the grader reads. It runs only the code "
+        f"that {riddle.builder} needs, and the best attempt counts. The function that is now in "
+        f"this session scores {_score(live)}.{failure}",
+    )
+
+
+def _is_saved(riddle: Riddle, ran: list[Located], code: SubmittedCode) -> bool:
+    """Whether a saved notebook has the latest statement for each name that the builder leans on."""
+    saved = {
+        item.statement.text
+        for document in code.documents
+        if document.notebook
+        for item in outline(document, ParsingRoom()).statements
+    }
+    latest = {n: item for item in ran for n in item.statement.binds | item.statement.changes}
+    return riddle.builder in latest and all(
+        latest[name].statement.text in saved for name in _leans_on(riddle.builder, latest)
+    )
+
+
+def _shared_names(ran: list[Located], riddle: Riddle, pack: Pack) -> list[str]:
+    """A note for each name of this builder's that another riddle's cell has since replaced."""
+    latest = {name: item for item in ran for name in item.statement.binds}
+    others = {other.builder for other in pack.riddles} - {riddle.builder}
+    theirs = {item.position for item in ran if item.statement.binds & others}
+    return [
+        f"`{name}` was last defined in the cell of another riddle, and {riddle.builder} now uses "
+        "that one. Run this riddle's cell again, or give each its own name."
+        for name in sorted(_leans_on(riddle.builder, latest))
+        if latest[name].position in theirs
+        and latest[name].position > latest[riddle.builder].position
+        and latest[name].statement.kind != "import"
+    ]
+
+
+def _leans_on(builder: str, latest: dict[str, Located]) -> set[str]:
+    found, pending = set(), [builder]
+    while pending:
+        if (name := pending.pop()) in latest and name not in found:
+            found.add(name)
+            pending += latest[name].statement.uses
+    return found
+
+
+def _noted(report: Report, *notes: str) -> Report:
+    return replace(report, notes=[*notes, *report.notes])
+
+
+def _score(report: Report) -> str:
+    return f"{number(report.score)} of {number(report.max_score)}"
