@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint bench compiled
+.PHONY: demo quick test lint bench platforms compiled
 
 demo: .venv/ready
 	$(BIN)/riddles demo
@@ -9,7 +9,7 @@ demo: .venv/ready
 quick: compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow"
 
-test: compiled
+test: compiled .venv/ipython-7
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/ready
@@ -22,6 +22,14 @@ lint: .venv/ready
 bench: compiled
 	$(BIN)/python benchmarks/prover.py
 	$(BIN)/python benchmarks/commands.py
+
+platforms: compiled
+	$(BIN)/python platforms/run.py
+
+# Colab's IPython, for one test of a notebook that has no file.
+.venv/ipython-7: .venv/ready
+	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ ipython==7.34.0 backcall pickleshare decorator
+	touch $@
 
 # Where Python is told to write no bytecode, each of the many child processes would compile anew.
 compiled: .venv/ready

@@ -1,10 +1,14 @@
+import base64
+import json
 import re
+import sys
+from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from support import CLASSIC, SOLVED, graded, min_answer, notebook, run, write
+from support import CLASSIC, ROOT, SOLVED, graded, min_answer, notebook, run, write
 from support.saved_work import WRONG_MIN, filled_in
 
 pytestmark = pytest.mark.slow
@@ -81,3 +85,31 @@ def test_validate_succeeds_just_when_the_self_check_gives_full_marks(course, tmp
     said = validated(write(work, {"min.py": CLASSIC["min.py"]}))
     assert "FAILED ON 1 CELL" in said and "min.tight_budget does not pass" in said
     assert "Partial credit" not in said and "NameError" not in said
+
+
+def test_submit_hands_in_a_session_that_has_no_notebook_file(tmp_path):
+    """With Colab's IPython, which `make test` installs."""
+    old_ipython = Path(sys.prefix, "ipython-7")
+    helper = "def smaller(a, b): return a - K * (a - b).relu()\nK = float(open('k.txt').read())"
+    write(tmp_path, {"helper.py": helper, "k.txt": "1", "sample_data/big": bytes(3 * 10**7)})
+    cells = [
+        "import IPython, torch\nfrom relu_riddles import *\nIPython.__version__",
+        WRONG_MIN,
+        "from helper import smaller\n" + min_answer("smaller(a, b)"),
+        "1 / 0",
+        OTHER_NET,
+        CLASSIC["less_than.py"].replace("-100", "SLOPE"),
+        "globals()['SLOPE'] = -100",
+        "submit('sample')",
+    ]
+    (tmp_path / "cells").write_text(json.dumps(cells))
+    script, env = ROOT / "platforms" / "in_kernel.py", {"PYTHONPATH": str(old_ipython)}
+    outputs = json.loads(run(sys.executable, script, "cells", cwd=tmp_path, env=env).stdout)
+    assert outputs[0] == "'7.34.0'"
+    assert "less_than scores 20 in this session, but only 0" in outputs[-1]
+    assert "is_even scores" not in outputs[-1] and "NOT handed in yet" in outputs[-1]
+
+    offered = base64.b64decode(re.search(r'base64,([^"]+)">Download', outputs[-1])[1])
+    assert offered == (tmp_path / "riddles-submission.zip").read_bytes()
+    assert graded(tmp_path / "riddles-submission.zip").score == 75
+    assert not list(tmp_path.glob("*.ipynb"))

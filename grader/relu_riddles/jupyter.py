@@ -3,19 +3,25 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from relu_riddles.common.errors import InputError
+from relu_riddles.course.delivery import deliver
 from relu_riddles.lab.formula import formula_of
 from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.sandbox.host.launcher import shared_launcher
 from relu_riddles.student import validating
+from relu_riddles.student.hints import hints
 from relu_riddles.student.live import check_live
 from relu_riddles.student.saved import as_graded
-from relu_riddles.student.self_check import handout_settings
+from relu_riddles.student.self_check import handout_settings, self_check_config
+from relu_riddles.student.session import differences, prepare_session
+from relu_riddles.student.submit import NotHandedIn
 from relu_riddles.views import pages, terminal
 
 Builder = Callable[..., object]
@@ -88,6 +94,43 @@ def train(riddle: str | Builder, seeds: int | None = None, *, pack: PackFolder =
         print_experiment(experiment)
 
 
+def hint(riddle: str, level: int = 1, *, pack: PackFolder = None) -> None:
+    """Show a riddle's hints up to `level`, mildest first: `hint("min")`."""
+    chosen = _pack(pack).riddle(riddle)
+    print(hints(chosen, level, more=f'hint("{chosen.id}", {level + 1})'))
+
+
+def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
+    """Hand in the code that this notebook's session has run: `submit("your id")`.
+
+    Where there is no exchange, it writes a zip for you to upload, and offers it as a download.
+    """
+    if validating.is_validating():
+        return
+    if not (shell := _shell()):
+        raise InputError("submit() works in a notebook. In a terminal, run `riddles submit`.")
+    opened, folder = _pack(pack), Path.cwd()
+    config = self_check_config(folder, opened)
+    hand_in = prepare_session(_cells_run(), config)
+    live = []
+    for riddle in opened.riddles:
+        with suppress(InputError, KeyError):  # it is not defined, or cannot be copied
+            builder = shell.user_ns[riddle.builder]
+            live.append(check_live(builder, riddle, opened, config.settings, riddle.id))
+    warnings = [*differences(hand_in.report, live), *hand_in.report.attention]
+    terminal.print_report(hand_in.report, opened.riddles)
+    for warning in warnings:
+        print(f"WARNING: {warning}", file=sys.stderr)
+    try:
+        delivery = deliver(hand_in, folder, config.settings, student, zip_file=None)
+    except NotHandedIn as error:
+        raise InputError(f"NOT handed in. {error}") from None
+    terminal.print_receipt(hand_in.hashes, hand_in.report, delivery.time)
+    print(f"\n{delivery.message}")
+    if delivery.zip_file:
+        _offer(delivery.zip_file)
+
+
 def validate(check_id: str | None = None) -> None:
     """Say whether the saved files pass one check, or all: `validate("min.accuracy")`.
 
@@ -118,19 +161,25 @@ def _riddle_of(builder: Builder, riddle_id: str | None, folder: PackFolder) -> t
     return pack, pack.riddle(riddle_id or name)
 
 
-def _kernel() -> Any:
-    """IPython's shell, if this is a notebook's kernel."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell if hasattr(shell, "kernel") else None
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 def _cells_run() -> list[str]:
-    return list(shell.history_manager.input_hist_raw) if (shell := _kernel()) else []
+    return list(shell.history_manager.input_hist_raw) if (shell := _shell()) else []
 
 
 def _displayed(page: Callable[[], str]) -> bool:
     """Show the page if this is a notebook's kernel."""
-    if _kernel():
+    if in_kernel := hasattr(_shell(), "kernel"):
         data = {"text/html": page(), "text/plain": "(results, as HTML)"}
         sys.modules["IPython"].display.display(data, raw=True)
-    return bool(_kernel())
+    return in_kernel
+
+
+def _offer(path: Path) -> None:
+    """Let the student download a file. Colab blocks links, and has a function of its own."""
+    if "google.colab" in sys.modules:
+        import_module("google.colab.files").download(str(path))
+    else:
+        _displayed(lambda: pages.download_link(path.name, path.read_bytes()))

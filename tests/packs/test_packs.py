@@ -6,13 +6,16 @@ import shutil
 import sys
 import sysconfig
 import zipfile
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import Draw
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.settings import Settings
+from relu_riddles.packs import STAFF_ONLY
 from relu_riddles.packs.verify import solutions, verify, write_generated
 from relu_riddles.packs.wheel import write_wheel
 from relu_riddles.views.pages import report_page
@@ -166,19 +169,36 @@ def test_the_wheel_holds_no_secret_and_its_version_follows_its_contents(tmp_path
     assert write_wheel(pack, tmp_path / "changed").name != plain.name
 
 
-def installed(wheel, folder):
+def installed(wheel, folder, without=()):
     """The `riddles` of a new environment. It borrows the libraries, but not our editable copy."""
     run(sys.executable, "-m", "venv", "--without-pip", folder)
     (site,) = folder.glob("lib/*/site-packages")
     run("pip", "--python", folder / "bin" / "python", "install", "--no-deps", "--no-index", wheel)
-    write(site, {"libraries.pth": sysconfig.get_path("purelib")})
+    # Python takes None in sys.modules for a package that is not installed.
+    hidden = f"import sys; sys.modules.update(dict.fromkeys({list(without)}))"
+    write(site, {"libraries.pth": f"{sysconfig.get_path('purelib')}\n{hidden}\n"})
     return folder / "bin" / "riddles"
+
+
+def test_the_students_wheel_requires_nbgrader_only_for_the_exchange(tmp_path):
+    wheel = zipfile.Path(write_wheel(PACK, tmp_path))
+    about = next(part for part in wheel.iterdir() if part.name.endswith(".dist-info"))
+    required = list(map(Requirement, metadata.PathDistribution(about).requires))
+
+    def names(extra):
+        return {r.name for r in required if not r.marker or r.marker.evaluate({"extra": extra})}
+
+    assert "torch" in names("") and not names("") & {"nbgrader", "pytest", "sqlalchemy"}
+    assert names("exchange") - names("") == {"nbgrader", "sqlalchemy"}
+    (torch,) = (r.specifier for r in required if r.name == "torch")
+    assert "2.2.2" in torch and "3.0" in torch
 
 
 @pytest.mark.slow
 def test_the_students_wheel_does_all_but_grade(tmp_path):
     run("riddles", "release", tmp_path)
-    riddles, work = installed(*tmp_path.glob("*.whl"), tmp_path / "env"), tmp_path / "work"
+    riddles = installed(*tmp_path.glob("*.whl"), tmp_path / "env", without=STAFF_ONLY)
+    work = tmp_path / "work"
     run(riddles, "init", work, "--notebook")
     write(work, CLASSIC)
     assert (
@@ -187,7 +207,11 @@ def test_the_students_wheel_does_all_but_grade(tmp_path):
     assert "Hint 1" in run(riddles, "hint", "min").stdout
     assert "relu" in run(riddles, "explain", "min", work).stdout
     assert "seed" in run(riddles, "train", "min", "--seeds", 1).stdout
-    assert "Receipt" in run(riddles, "submit", work).stdout
+    write(work, {"riddles.toml": 'course = "sample"'})
+    said = run(riddles, "submit", work).stdout
+    assert 'pip install "relu-riddles[exchange]"' in said and "Receipt" in said
+    assert (work / "riddles-submission.zip").exists()
+    assert "Install the full package" in run(riddles, "course", "report", work, status=2).stderr
     assert "students' wheel leaves them out" in run(riddles, "grade", work, status=2).stderr
 
 

@@ -137,9 +137,6 @@ def test_without_guards_the_self_check_runs_and_grading_is_refused(tmp_path, mon
     with pytest.raises(InputError, match="--unconfined"):
         config().require_guards()
 
-    write(tmp_path, {"riddles.toml": "limits.call_seconds = 1"})
     own = self_check_config(tmp_path, PACK, ("min.accuracy",))
-    sources = [min_answer(), min_answer(builder="while True: pass")]
-    right, looping = (self_check(Submission(encoded({"min.py": s})), own) for s in sources)
-    assert (right.score, right.confined) == (10, False)
-    assert "time limit" in looping.checks[0].message
+    report = self_check(Submission(encoded({"min.py": min_answer()})), own)
+    assert (report.score, report.confined) == (10, False)

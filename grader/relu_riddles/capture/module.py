@@ -61,11 +61,14 @@ def _compare(
 
     Returns torch's outputs for the first batch.
     """
+    # Lists pass between torch and numpy, whose own bridge fails for some pairs of versions.
     batch = torch.tensor(points, dtype=recording.dtype)
-    inputs = batch.double().numpy()
-    chosen = [np.arange(size) % len(points) for size in sizes]
-    results = [_run(module, batch[rows]) for rows in chosen]
-    rows, real = np.concatenate(chosen), torch.cat([y.double() for y in results]).numpy()
+    inputs, rows = (
+        np.array(batch.tolist()),
+        np.concatenate([np.arange(s) % len(batch) for s in sizes]),
+    )
+    batches = (batch.repeat(size // len(batch) + 1, 1)[:size].clone() for size in sizes)
+    real = np.array([y for part in batches for y in _run(module, part)], dtype=float)
     exact = circuit(inputs)[rows]
     with np.errstate(all="ignore"):
         gaps = np.nan_to_num(abs(real - exact), nan=np.inf)
@@ -87,10 +90,10 @@ def _compare(
     return first
 
 
-def _run(module: nn.Module, batch: Tensor) -> Tensor:
+def _run(module: nn.Module, batch: Tensor) -> list[float]:
     """Run torch's own forward pass. What it prints is shown for the smallest batch only."""
     with nullcontext() if len(batch) == 2 else redirect_stdout(io.StringIO()):
-        return shaped(module, module(batch), len(batch)).detach().flatten().clone()
+        return shaped(module, module(batch), len(batch)).flatten().tolist()
 
 
 def _rounding_bound(module: nn.Module, recording: Recording, inputs: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """What all commands share: the exit statuses, and the way that results and errors are shown."""
 
+import codecs
 import errno
 import io
 import json
@@ -16,6 +17,7 @@ import click
 
 from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.common.text import printable
+from relu_riddles.packs import STAFF_ONLY
 
 
 class Exit(IntEnum):
@@ -64,6 +66,13 @@ def stop(status: Exit, message: str) -> NoReturn:
     sys.exit(status)
 
 
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """Keep a formula readable in a code page that lacks its signs."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = {"−": "-", "·": "*", "×": "x", "≈": "~", "±": "+-", "…": "...", "█": "#"}
+    return "".join(signs.get(c, "?") for c in error.object[error.start : error.end]), error.end
+
+
 class Commands(click.Group):
     """Lists its commands in the order of use, and shows no traceback of ours."""
 
@@ -72,7 +81,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
+            codecs.register_error("plain signs", _plain_signs)
+            sys.stdout.reconfigure(errors="plain signs")
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
@@ -87,6 +97,15 @@ class Commands(click.Group):
             remedy = " Free some space, and run this again: it goes on from there." * full
             stop(Exit.BAD_INPUT, f"Error: {place}{error.strerror or error}.{remedy}")
         except Exception as error:
+            if (
+                isinstance(error, ModuleNotFoundError)
+                and (name := str(error.name).split(".")[0]) in STAFF_ONLY
+            ):
+                stop(
+                    Exit.BAD_INPUT,
+                    f"Error: This command needs {name}, which the students' wheel leaves "
+                    "out. Install the full package.",
+                )
             keep_traceback(traceback.format_exc())
             what = error if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
             stop(Exit.FAULT, f"The grader failed, and no score follows from this: {what}")

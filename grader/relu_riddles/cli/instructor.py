@@ -58,7 +58,11 @@ def release(folder: Path) -> None:
     for warning in require_sound(pack, Settings()):
         say(warning, err=True)
     wheel = write_wheel(pack, folder)
-    say(f"Wrote {wheel}", f"Students install it with: pip install {wheel.name}")
+    say(
+        f"Wrote {wheel}",
+        f"Students install it with: pip install {wheel.name}",
+        f'To hand in through nbgrader:  pip install "{wheel.name}[exchange]"',
+    )
 
 
 @click.command()

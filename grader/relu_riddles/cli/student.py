@@ -1,7 +1,6 @@
 """From the stubs to handing in."""
 
 import sys
-import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,11 +18,10 @@ from relu_riddles.cli.common import (
 )
 from relu_riddles.common.errors import InputError
 from relu_riddles.course import ASSIGNMENT
+from relu_riddles.student.hints import hints
 
 if TYPE_CHECKING:
-    from relu_riddles.grading.config import GradingConfig
     from relu_riddles.model.report import Report
-    from relu_riddles.student.submit import HandIn
 
 
 @click.command()
@@ -102,12 +100,7 @@ def check(
 def hint(riddle_id: str, level: int) -> None:
     """Give hints for a riddle, mildest first."""
     riddle = options.chosen_pack().riddle(riddle_id)
-    if level > len(riddle.hints):
-        raise InputError(f"{riddle.id} has {len(riddle.hints)} levels of hints.")
-    for number, text in enumerate(riddle.hints[:level], 1):
-        say(textwrap.fill(f"Hint {number} of {len(riddle.hints)}: {text}", 80), "")
-    if level < len(riddle.hints):
-        say(f"Still stuck? riddles hint {riddle.id} --level {level + 1}")
+    say(hints(riddle, level, more=f"riddles hint {riddle.id} --level {level + 1}"))
 
 
 @click.command()
@@ -120,6 +113,7 @@ def hint(riddle_id: str, level: int) -> None:
 def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     """Check your work and hand it in, finished or not."""
     start_loading_torch()
+    from relu_riddles.course.delivery import deliver
     from relu_riddles.model.settings import SETTINGS_FILE
     from relu_riddles.student.self_check import self_check_config
     from relu_riddles.student.submit import NotHandedIn, prepare_hand_in
@@ -138,38 +132,8 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     try:
         if trouble and sys.stdin.isatty() and not click.confirm("Hand it in like this?", err=True):
             raise NotHandedIn("Mend that, and run `riddles submit` again.")
-        time, closing = _deliver(hand_in, path, config, student, zip_file)
+        time, closing, _ = deliver(hand_in, path, config.settings, student, zip_file)
     except NotHandedIn as error:
         stop(Exit.NOT_PASSED, f"\nNOT handed in. {error}")
     terminal.print_receipt(hand_in.hashes, hand_in.report, time)
     say("", closing, *(f"WARNING: {line}" for line in trouble))
-
-
-def _deliver(
-    hand_in: "HandIn",
-    path: Path,
-    config: "GradingConfig",
-    student: str | None,
-    zip_file: Path | None,
-) -> tuple[str, str]:
-    """The time on the receipt, and what the student must know."""
-    import getpass
-
-    from relu_riddles.student.submit import write_zip
-
-    folder, lead = path if path.is_dir() else path.parent, ""
-    if zip_file is None and sys.platform != "win32":
-        from relu_riddles.course.exchange import find_exchange, send
-
-        if app := find_exchange(folder, config.settings):
-            course, time = send(app, hand_in, student)
-            who = f" as {student}" if student else ""
-            return time, f"Handed in to {course}{who}. The exchange has these files."
-    student = student or getpass.getuser()
-    if zip_file is None:
-        zip_file, lead = folder / "riddles-submission.zip", "There is no nbgrader exchange here. "
-    time = write_zip(hand_in, student, zip_file)
-    return time, (
-        f"{lead}Wrote {zip_file} for the student id {student}.\n"
-        "It is NOT handed in yet: you must still upload that file to your course."
-    )

@@ -91,7 +91,8 @@ def _descend(
 ) -> list[Snapshot]:
     # With Adam's usual long memory, the large first errors would slow all later steps of a fit.
     memory = 0.999 if plan.sigmoid else 0.9
-    optimizer = torch.optim.Adam(model.parameters(), plan.rate, (0.9, memory), fused=True)
+    fused = torch.__version__ >= "2.4"  # faster, but earlier versions have it only for GPUs
+    optimizer = torch.optim.Adam(model.parameters(), plan.rate, (0.9, memory), fused=fused)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, plan.steps)
     history = []
     for step in range(plan.steps + 1):

@@ -16,6 +16,32 @@ STATEMENT = "RIDDLES.md"
 STUB_LINE = "raise NotImplementedError  # replace this line with your network"
 _IMPORTS = "import torch\nfrom torch import nn"
 
+_FIRST_CELL = f"""\
+import importlib.util
+
+
+def install_riddles():
+    \"\"\"Install the .whl file of your course, which must lie beside this notebook.\"\"\"
+    import glob, os, subprocess, sys
+
+    if not glob.glob("relu_riddles-*.whl") and "google.colab" in sys.modules:
+        importlib.import_module("google.colab.files").upload()
+    wheels = sorted(glob.glob("relu_riddles-*.whl"), key=os.path.getmtime)
+    if not wheels:
+        sys.exit("Put your course's .whl file beside this notebook, and run this again.")
+    pip = [sys.executable, "-m", "pip", "install", wheels[-1]]
+    if (done := subprocess.run(pip, capture_output=True, text=True)).returncode:
+        sys.exit(done.stderr)
+    importlib.invalidate_caches()
+
+
+if not importlib.util.find_spec("relu_riddles"):
+    install_riddles()
+
+{_IMPORTS}
+
+from relu_riddles import check, explain, hint, submit, train"""
+
 # It stands alone, so that it works whichever other cells are left.
 _TEST_CELL = "from relu_riddles import validate\n\nvalidate({})"
 _LAST = "## Before you hand in\n\nSave the notebook. This cell then checks the saved files."
@@ -36,9 +62,10 @@ _IN_NOTEBOOK = """\
 Run the first code cell, fill in each builder, and run the `check` cell under it.
 
 - `explain(build_{first})` reads your network back as a formula.
-- `!riddles hint {first}` gives a hint; add `--level 2` or `--level 3` for more.
+- `hint("{first}")` gives a hint, and `hint("{first}", 2)` a stronger one.
 - `train("{first}")` shows what gradient descent makes of a riddle. Solve it first.
-- To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder."""
+- To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder. With no
+  terminal, as on Colab, run your answers' cells and then `submit("your student id")`."""
 
 _EITHER = f"""
 
@@ -132,7 +159,7 @@ class Handout:
 
     def _cells(self, either: str, grade_cells: bool) -> Iterator[cells.NotebookCell]:
         yield cells.markdown("primer", self._primer(_IN_NOTEBOOK + either))
-        yield cells.code("imports", f"{_IMPORTS}\n\nfrom relu_riddles import check, explain, train")
+        yield cells.code("imports", _FIRST_CELL)
         for riddle in self.riddles:
             yield cells.markdown(riddle.id + cells.STATEMENT_SUFFIX, self._statement(riddle))
             yield cells.answer(riddle.id, _builder(riddle))

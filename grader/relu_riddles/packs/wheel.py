@@ -1,17 +1,20 @@
 """Write the students' wheel. Only what is listed here can get into it."""
 
 import base64
+import re
 import zipfile
+from collections.abc import Iterator
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
 
 from relu_riddles.model.pack import DEFINITIONS, SHARED_DATA, Pack
+from relu_riddles.packs import FOR_THE_EXCHANGE, STAFF_ONLY
 from relu_riddles.sandbox.host.libraries import PACKAGE
 
 _NAME = "relu_riddles"
 _FROM_THE_PACKAGE = ("**/*.py", "py.typed", "packs/primer.md", "views/templates/*.html")
-_FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python", "Requires-Dist")
+_FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: relu-riddles\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _SCRIPTS = "[console_scripts]\nriddles = relu_riddles.cli:main\n"
 
@@ -24,12 +27,8 @@ def package_files() -> dict[str, bytes]:
 def write_wheel(pack: Pack, folder: Path) -> Path:
     """Write the wheel. The same contents give the same bytes, and others another version."""
     installed = metadata.distribution("relu-riddles")
-    fields = [
-        f"{key}: {value}"
-        for key in _FROM_THE_METADATA
-        for value in installed.metadata.get_all(key, [])
-        if "extra ==" not in value
-    ]
+    fields = [f"{key}: {installed.metadata[key]}" for key in _FROM_THE_METADATA]
+    fields += ["Provides-Extra: exchange", *_requirements(installed.requires or [])]
     code = package_files()
     riddles = {
         (SHARED_DATA / DEFINITIONS / path.name).as_posix(): path.read_bytes()
@@ -60,6 +59,15 @@ def write_wheel(pack: Pack, folder: Path) -> Path:
             member.external_attr = 0o100644 << 16
             wheel.writestr(member, data, zipfile.ZIP_DEFLATED)
     return path
+
+
+def _requirements(of_full_package: list[str]) -> Iterator[str]:
+    for requirement in of_full_package:
+        name = re.split(r"[^\w-]", requirement)[0]
+        if name in FOR_THE_EXCHANGE:
+            yield f"Requires-Dist: {requirement}; extra == 'exchange'"
+        elif name not in STAFF_ONLY and "extra ==" not in requirement:
+            yield f"Requires-Dist: {requirement}"
 
 
 def _hash(data: bytes) -> str:

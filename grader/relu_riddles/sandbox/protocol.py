@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.findings import Finding, Refusal, too_precise
+from relu_riddles.model.findings import Finding, Kind, Refusal, too_precise
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
 from relu_riddles.model.size import WEIGHT_BITS, check_size
@@ -28,7 +28,10 @@ class Confinement(NamedTuple):
 
 
 class Start(Struct, frozen=True):
-    """The first message to a child. Without a `confinement`, it runs with no guards."""
+    """The first message to a child. Without a `confinement`, it runs with no guards.
+
+    It is timed `by_the_clock` where the system does not show whether a process sleeps.
+    """
 
     program: Program
     builder: str
@@ -37,6 +40,7 @@ class Start(Struct, frozen=True):
     limits: Limits
     scratch: str
     confinement: Confinement | None
+    by_the_clock: bool
 
 
 class Request(Struct, frozen=True):
@@ -110,6 +114,18 @@ def forged(why: str) -> Refusal:
         f"Your code sent the grader a forged or damaged reply ({why}).",
         "Return the network from the builder, and write to no file descriptor of the grader's.",
         "forged reply",
+    )
+
+
+def crash(how: str) -> Refusal:
+    advice = "Look for ctypes, signals or a very deep recursion."
+    return Refusal(f"Your code crashed the Python process: {how}.", advice, "crash")
+
+
+def out_of_memory(limits: Limits) -> Refusal:
+    cause = f"Your code passed the memory limit of {limits.memory_mib:,} MiB."
+    return Refusal(
+        cause, "Look for a tensor or a list that grows too fast.", kind=Kind.MEMORY_LIMIT
     )
 
 

@@ -11,8 +11,8 @@ from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
+from relu_riddles.student.session import session_statements
 from relu_riddles.submission.attempts import SubmittedCode
-from relu_riddles.submission.documents import Document, SourceBlock
 from relu_riddles.submission.outline import Located, outline
 from relu_riddles.submission.repair import ParsingRoom
 
@@ -26,8 +26,7 @@ def as_graded(live: Report, riddle: Riddle, pack: Pack, cells: Sequence[str]) ->
     config = self_check_config(Path.cwd(), pack, (riddle.id,))
     submission = read_own_files(Path.cwd(), config.settings.limits)
     code = SubmittedCode(submission, pack.riddles, config.settings.limits)
-    session = Document("session", tuple(SourceBlock("", cell) for cell in cells), notebook=True)
-    ran = outline(session, ParsingRoom()).statements
+    ran = session_statements(cells)
     attempts = code.attempts(riddle).found
     has_notebook = Path(NOTEBOOK).exists() or any(document.notebook for document in code.documents)
     if not attempts and not has_notebook:

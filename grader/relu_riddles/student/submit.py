@@ -21,6 +21,8 @@ from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.files import read_submission
 from relu_riddles.submission.names import MANIFEST, is_code, is_zip
 
+ZIP_NAME = "riddles-submission.zip"
+
 
 class NotHandedIn(Exception):
     """The work has neither reached the exchange nor been written as a zip."""

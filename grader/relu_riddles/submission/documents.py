@@ -70,6 +70,11 @@ def read_document(path: str, data: bytes) -> Document:
     return Document(path, (SourceBlock(path, _encodable(source)),), notebook=False)
 
 
+def without_timing(cell: str) -> str:
+    """A cell without a first line such as `%%time`, which only runs the rest."""
+    return _RUNS_ITS_BODY.sub(r"\1", cell)
+
+
 def writes_a_file(cell: SourceBlock) -> bool:
     match = _WRITES_A_FILE.match(cell.source)
     return bool(match and safe_name(match[2].strip()).endswith(".py"))
@@ -101,7 +106,7 @@ def _notebook(path: str, data: bytes) -> Document:
     for number, cell in enumerate(stored.cells, 1):
         label, count = f"{path}, cell {number}", cell.execution_count
         source = _encodable("".join(cell.source)).replace("\r\n", "\n")
-        source = _RUNS_ITS_BODY.sub(r"\1", source)
+        source = without_timing(source)
         if cell.cell_type != "code" or source.lstrip().startswith("%%"):
             other.append(SourceBlock(label, source))
         elif source.strip():

@@ -1,5 +1,7 @@
 """Self-contained HTML: no script, no link, and every picture inline."""
 
+import base64
+import html
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -60,6 +62,11 @@ def class_page(classroom: Classroom) -> str:
         tables=class_tables(classroom),
         closing="",
     )
+
+
+def download_link(name: str, data: bytes) -> str:
+    address = f"data:application/zip;base64,{base64.b64encode(data).decode()}"
+    return f'<a download="{html.escape(name)}" href="{address}">Download {html.escape(name)}</a>'
 
 
 def _section(riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def seed_everything(seed: int) -> None:
 
 def generators_state() -> object:
     numpy_state: Any = np.random.get_state()
-    return random.getstate(), numpy_state[2:], torch.get_rng_state().numpy().tobytes()
+    return random.getstate(), numpy_state[2:], torch.get_rng_state().tolist()
 
 
 def build(

@@ -13,7 +13,7 @@ from relu_riddles.common.text import counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.child.output import AskedForInput
-from relu_riddles.sandbox.protocol import RefusalReply
+from relu_riddles.sandbox.protocol import RefusalReply, crash, out_of_memory
 
 # The first pattern that matches "ErrorName: message" gives the label and the advice.
 _KNOWN = [
@@ -139,15 +139,14 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
             cause, "Look for an endless loop, or work that grows too fast.", kind=Kind.TIME_LIMIT
         )
     if _out_of_memory(error):
-        cause = f"Your code passed the memory limit of {limits.memory_mib:,} MiB."
-        return Finding(
-            cause, "Look for a tensor or a list that grows too fast.", kind=Kind.MEMORY_LIMIT
-        )
+        return out_of_memory(limits).finding
     if _disk_full(error):
         return Finding("The temporary folder is full.", kind=Kind.GRADER_FAULT)
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         cause = "Your code passed the limit on the size of a file."
         return Finding(cause, "A builder needs to write no files.", kind=Kind.DISK_LIMIT)
+    if isinstance(error, OSError) and "access violation" in str(error):  # ctypes, on Windows
+        return crash("Segmentation fault (SIGSEGV)").finding
     if isinstance(error, AskedForInput):
         cause = "Your code waits for input(), but nobody types while it is graded."
         return Finding(cause, "Use the builder's arguments instead.", "input()")

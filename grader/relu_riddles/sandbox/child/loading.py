@@ -176,7 +176,7 @@ def _display(*values: object, **_: object) -> None:
 
 
 def _idle_workbench(*_: object, **__: object) -> object:
-    """What `check`, `explain` and `train` do in work that is being graded."""
+    """What `check` and the other public functions do in work that is being graded."""
     return SimpleNamespace(score=0, max_score=0, checks=[], points=lambda _: 0.0)
 
 

@@ -1,6 +1,5 @@
 """The main loop of a child: for each request, build a network and send it back."""
 
-import signal
 import socket
 import sys
 import warnings
@@ -10,6 +9,7 @@ from typing import BinaryIO, NoReturn
 import msgspec
 import torch
 
+from relu_riddles.capture.self_test import trouble_with_torch
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.child.building import (
@@ -18,15 +18,18 @@ from relu_riddles.sandbox.child.building import (
     seed_everything,
     watch_torch,
 )
-from relu_riddles.sandbox.child.diagnosis import OutOfTime, diagnose
+from relu_riddles.sandbox.child.diagnosis import diagnose
 from relu_riddles.sandbox.child.loading import Loader
 from relu_riddles.sandbox.child.output import Output
+from relu_riddles.sandbox.child.timers import ClockTimer, CpuTimer
 from relu_riddles.sandbox.protocol import NetworkReply, RefusalReply, Request, Start
 
 
 def warm_up() -> None:
     """Do once, before any fork, the work that torch leaves until first use."""
     warnings.simplefilter("ignore")
+    if trouble := trouble_with_torch():
+        sys.exit(trouble)  # the grader reports the last line of this process's log
     watch_torch()
 
     class Sample(torch.nn.Module):
@@ -48,11 +51,12 @@ def warm_up() -> None:
 
 def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output) -> NoReturn:
     loader = Loader(start, partial(protocol.send, channel))
+    timer = ClockTimer() if start.by_the_clock else CpuTimer()
     while True:
         request = protocol.receive(inbox, Request)
         reply: NetworkReply | RefusalReply
         try:
-            _set_timer(request.seconds)
+            timer.start(request.seconds)
             if loader.builder is None:
                 seed_everything(request.seed)
                 seeded = generators_state()
@@ -60,9 +64,9 @@ def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output)
                 drew = generators_state() != seeded
             reply = _build(loader, request, start)
             reply = msgspec.structs.replace(reply, drew_while_loading=drew)
-            _set_timer(0)
+            timer.stop()
         except BaseException as error:
-            _set_timer(0)
+            timer.stop()
             reply = diagnose(loader.root_cause(error), start.limits, output.written)
         notes, printed = loader.take_notes(), output.news()
         protocol.send(channel, msgspec.structs.replace(reply, notes=notes, printed=printed))
@@ -75,15 +79,3 @@ def _build(loader: Loader, request: Request, start: Start) -> NetworkReply:
         if not loader.catch_up():
             raise
     return build(loader.builder, request, start.defaults, start.inputs, start.limits)
-
-
-def _set_timer(seconds: float) -> None:
-    """Interrupt the code at its limit, to name the line. The host enforces the limit itself."""
-    if sys.platform != "win32":
-        if seconds:
-            signal.signal(signal.SIGPROF, _out_of_time)
-        signal.setitimer(signal.ITIMER_PROF, seconds)
-
-
-def _out_of_time(*_: object) -> NoReturn:
-    raise OutOfTime

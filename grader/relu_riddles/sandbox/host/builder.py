@@ -131,6 +131,7 @@ class SandboxedBuilder:
             limits=self.limits,
             scratch=str(scratch.create(launcher.home, self.files)),
             confinement=self.confinement,
+            by_the_clock=launcher.by_the_clock,
         )
         return ChildProcess(launcher, start, self.files)
 

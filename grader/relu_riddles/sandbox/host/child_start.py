@@ -46,11 +46,12 @@ def _settle_in(start: Start) -> Output:
 
 def _main() -> None:
     """Run a child in a fresh interpreter, where there is no fork server."""
-    warm_up()
     if sys.platform == "win32":
-        run_child(socket.fromshare(sys.stdin.buffer.read()))
+        channel = socket.fromshare(sys.stdin.buffer.read())
     else:
-        run_child(socket.socket(fileno=int(sys.argv[1])))
+        channel = socket.socket(fileno=int(sys.argv[1]))
+    warm_up()
+    run_child(channel)
 
 
 if __name__ == "__main__":

@@ -24,6 +24,8 @@ _INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2
 class Launcher(ABC):
     """Starts and ends children. `home` holds their scratch folders."""
 
+    by_the_clock = False
+
     def __init__(self) -> None:
         self.home = Path(tempfile.mkdtemp(prefix=scratch.HOME_PREFIX)).resolve()
         self.claim: object = None
@@ -33,6 +35,12 @@ class Launcher(ABC):
     def close(self) -> None:
         self.claim = None
         scratch.remove(self.home)
+
+    @property
+    def last_words(self) -> str:
+        """The last line that a process logged before it ran any student code."""
+        log = self.home / "log"
+        return "".join(log.read_text("utf-8", "replace").splitlines()[-1:] if log.exists() else [])
 
     @property
     @abstractmethod
@@ -64,10 +72,16 @@ class Launcher(ABC):
             "MPLBACKEND": "agg",
             "USER": "student",
         }
+        python = sys.executable
+        if sys.platform == "win32":
+            # A virtual environment's python.exe only starts the real one, as another process.
+            environment["__PYVENV_LAUNCHER__"], python = python, sys._base_executable
+            environment["PATH"] = os.environ.get("PATH", "")  # it leads to the libraries' DLLs
+            environment |= dict.fromkeys(["TEMP", "TMP", "USERPROFILE"], str(self.home))
         with open(self.home / "log", "ab") as log:
             return subprocess.Popen(
                 [
-                    sys.executable,
+                    python,
                     "-P",
                     "-s",
                     "-m",
@@ -137,14 +151,16 @@ class ForkLauncher(Launcher):
         shared_launcher.cache_clear()
 
     def _lost(self) -> GraderFault:
-        log = self.home / "log"
-        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        why = self.last_words
         self._abandon()
-        return GraderFault(f"the process that runs builders has stopped. {' '.join(lines[-1:])}")
+        return GraderFault(f"the process that runs builders has stopped. {why}")
 
 
 class PlainLauncher(Launcher):
+    """Starts a fresh interpreter for each child."""
+
     missing_guards = "confinement needs Linux"
+    by_the_clock = True  # macOS and Windows report a sleeping process as running
 
     def __init__(self) -> None:
         super().__init__()

@@ -28,6 +28,7 @@ _GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
 _WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
 _START_SECONDS = 300
 _DYING_SECONDS = 5
+_WINDOWS_CRASH, _WINDOWS_ABORT = 0xC0000000, 0xC0000409  # exit codes
 _MOST_MESSAGES = 100_000  # for one request
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
 
@@ -60,17 +61,17 @@ class ChildProcess:
                 raise ConnectionError("it could not set up its guards")
             self.channel.settimeout(_POLL_SECONDS)
             self._process = psutil.Process(self.pid)
-            self._cpu = self._cpu_seconds()
+            self._cpu, self._memory = self._cpu_seconds(), self._process.memory_info().rss
         except (OSError, psutil.Error) as error:
             self.end()
-            raise GraderFault(f"a child process did not start: {error}") from error
+            raise GraderFault(launcher.last_words or f"a child did not start: {error}") from error
 
     def ask(self, request: Request) -> NetworkReply | RefusalReply:
         """Send a request and wait. After Overtime or a Refusal, do not ask this child again."""
         self._allowed = self.used + request.seconds
         self._polled = time.monotonic()
         self._backstop = self._polled + _WALL_FACTOR * (request.seconds + _GRACE_SECONDS)
-        self._slept = 0.0
+        self._worked, self._seconds = 0.0, request.seconds
         with suppress(OSError):  # if it has died or stopped reading, waiting will show that
             protocol.send(self.channel, request)
         for _ in range(_MOST_MESSAGES):
@@ -83,9 +84,9 @@ class ChildProcess:
             self.loading = None if reply.step is None else reply
         else:
             raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
-        self._charge(asleep_for=0)
+        self._charge(time.monotonic() - self._polled if self.start.by_the_clock else 0)
         if isinstance(reply, NetworkReply) and self.used > self._allowed:
-            raise Overtime(asleep=self._slept > request.seconds / 2)
+            raise Overtime(asleep=self._mostly_slept)
         return reply
 
     def end(self) -> int:
@@ -117,13 +118,16 @@ class ChildProcess:
     def _poll(self) -> None:
         before, self._polled = self._polled, time.monotonic()
         try:
-            asleep = self._is_asleep()
-        except psutil.NoSuchProcess:
+            asleep = self.start.by_the_clock or self._is_asleep()
+            grown = self.start.by_the_clock and self._process.memory_info().rss - self._memory
+        except psutil.Error:
             raise self._death() from None
         # A long gap between polls means that this process was held up, not that the child slept.
-        self._charge(asleep_for=min(self._polled - before, 2 * _POLL_SECONDS) if asleep else 0)
+        self._charge(min(self._polled - before, 2 * _POLL_SECONDS) if asleep else 0)
         if self.used > self._allowed + _GRACE_SECONDS:
-            raise Overtime(asleep)
+            raise Overtime(self._mostly_slept if self.start.by_the_clock else asleep)
+        if grown > self.start.limits.memory_mib * 2**20:  # there the system sets no limit
+            raise protocol.out_of_memory(self.start.limits)
         if self._polled > self._backstop:
             raise GraderFault("the machine was too busy to give a builder its CPU time")
         if scratch.overfull(Path(self.start.scratch), self.files, self.pid):
@@ -144,11 +148,16 @@ class ChildProcess:
                     return False
         return True
 
-    def _charge(self, asleep_for: float) -> None:
-        with suppress(psutil.NoSuchProcess):
+    def _charge(self, waited: float) -> None:
+        """Charge the CPU time since the last charge, or the time `waited` if that is more."""
+        with suppress(psutil.Error):
             before, self._cpu = self._cpu, self._cpu_seconds()
-            self.used += max(self._cpu - before, asleep_for)
-            self._slept += asleep_for
+            self.used += max(self._cpu - before, waited)
+            self._worked += self._cpu - before
+
+    @property
+    def _mostly_slept(self) -> bool:
+        return self._worked < self._seconds / 10
 
     def _cpu_seconds(self) -> float:
         times = self._process.cpu_times()
@@ -157,7 +166,7 @@ class ChildProcess:
     def _has_ended(self) -> bool:
         """Whether the child is gone. It closes its connection a moment before that."""
         deadline = time.monotonic() + _DYING_SECONDS
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.Error):
             while self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     return False
@@ -166,9 +175,13 @@ class ChildProcess:
 
     def _death(self) -> Refusal | GraderFault:
         ended, code = self._has_ended(), self.end()
-        advice = "Look for ctypes, signals or a very deep recursion."
         if not ended:
-            return Refusal("Your code closed its connection to the grader.", advice, "crash")
+            return protocol.crash("it closed its connection to the grader")
+        if code >= _WINDOWS_CRASH:
+            aborted = code == _WINDOWS_ABORT
+            return protocol.crash(
+                "Aborted (SIGABRT)" if aborted else "Segmentation fault (SIGSEGV)"
+            )
         if code >= 0:
             return Refusal(
                 f"Your code ended its own process with exit code {code} before it gave a network.",
@@ -178,5 +191,4 @@ class ChildProcess:
         name = next((s.name for s in signal.Signals if s == -code), f"signal {-code}")
         if name == "SIGKILL":  # a confined child cannot send this to itself
             return GraderFault("its process was killed from outside, perhaps for lack of memory")
-        cause = f"Your code crashed the Python process: {signal.strsignal(-code)} ({name})."
-        return Refusal(cause, advice, "crash")
+        return protocol.crash(f"{signal.strsignal(-code)} ({name})")
