@@ -36,7 +36,7 @@ def conda(folder: Path, *arguments: str) -> None:
 
 @dataclass(frozen=True)
 class Linux:
-    """Python and torch from conda-forge, whose builds are small, and other packages from pip."""
+    """Python from conda-forge, which also has small builds of torch, and the rest from pip."""
 
     name: str
     from_conda: list[str]
@@ -88,7 +88,7 @@ class Wine:
     @property
     def variables(self) -> dict[str, str]:
         no_dialogs = "mscoree=;mshtml=;winedbg.exe=d"
-        wine = {"WINEPREFIX": str(HOME / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+        wine = {"WINEPREFIX": str(HOME / "wine-prefix"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
         return {**os.environ, **wine, "WINEDLLOVERRIDES": no_dialogs}
 
     def command(self, program: str) -> list[str]:
@@ -106,7 +106,7 @@ class Wine:
             # Later versions ask Windows for facts that Wine 8 cannot give.
             conda(python, "--platform", "win-64", "python=3.11")
             call(sys.executable, "-m", "pip", "install", "--target", HOME / "uv", "uv")
-            call("wine", "winecfg", "-v", "win10", env=self.variables)
+        call("wine", "winecfg", "-v", "win10", env=self.variables)
         self.folder.mkdir(exist_ok=True)
         call("wine", python / "python.exe", "-m", "venv", self.path(self.venv), env=self.variables)
         # OpenMP pins its threads by a call that Wine 8 lacks.
@@ -128,11 +128,10 @@ class Wine:
 Environment = Linux | Wine
 
 ENVIRONMENTS: list[Environment] = [
-    Linux("oldest", ["python=3.11", "pytorch-cpu=2.4", "numpy=1"], KERNEL),
+    Linux("oldest", ["python=3.11"], ["torch==2.2.2", "numpy<2", *KERNEL]),  # several GB
     Linux("newest", ["python=3.13", "pytorch-cpu=2.14"], KERNEL),
     Linux("colab-like", ["python=3.13", "pytorch-cpu=2.10"], COLAB),
     # numpy 2 calls a C function that Wine 8 lacks.
-    Wine("wine-oldest", ["torch==2.2.2", "numpy<2", *KERNEL]),
     Wine("wine", ["torch==2.13.0", "numpy<2", *KERNEL]),
 ]
 

@@ -61,6 +61,9 @@ def test_a_network_that_torch_runs_otherwise_earns_nothing(forward, words):
         ("a - torch.clamp(a - b, min=0, out=torch.empty(0))", 30),
         ("a - torch.relu(torch.mv(x, torch.tensor([1.0, -1]), out=torch.zeros(len(x))))", 30),
         ("a - torch.relu(a - b) * nn.init.ones_(nn.Linear(1, 1).bias)", 30),
+        ("a - torch.relu(a - b) + 0.0 * torch.randn_like(a)", 30),
+        ("a - torch.relu(a - b) + nn.Linear(1, 1).bias.mul_(0)", 30),
+        ("a - torch.relu(a - b) + 1e-30 * torch.randn_like(a)", 0),
         ("torch.stack([p - torch.relu(p - q) for p, q in x])", 30),
     ],
 )

@@ -78,3 +78,26 @@ def test_sixteen_million_integers_are_proved_and_one_wrong_one_is_found(scale, s
 
     assert verdict(head + 0.49 * spike).evidence == "proved"
     assert verdict(head + 0.51 * spike).miss.point == (spot,)
+
+
+def steep_bits(n, scale):
+    """Each ramp ends on the integers, so there it multiplies any noise by its own height."""
+    w = Wiring()
+    (x,) = w.inputs
+    for k in reversed(range(1, n)):
+        ramp = w.relu(scale * x - scale * (2**k - 1)) - w.relu(scale * x - scale * 2**k)
+        x = x - (2**k / scale) * ramp
+    return w.circuit(x)
+
+
+@pytest.mark.parametrize("scale", [0.1, 1 / 3])
+@pytest.mark.parametrize(("n", "evidence"), [(17, "proved"), (20, "refuted"), (24, "refuted")])
+def test_noise_that_only_a_few_points_multiply_is_followed(scale, n, evidence):
+    circuit = steep_bits(n, scale)
+    verdict = judge(circuit, parity(n), STEPS)
+    assert verdict.evidence == evidence
+    assert verdict.miss is None or is_wrong(circuit, parity(n), verdict.miss.point)
+
+
+def test_past_the_cap_the_search_looks_beside_the_kinks():
+    assert judge(steep_bits(24, 0.1), parity(24), cap=100).evidence == "refuted"

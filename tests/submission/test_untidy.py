@@ -158,7 +158,8 @@ def test_at_most_four_attempts_are_tried():
 def test_a_wrong_attempt_does_not_hide_one_that_cannot_be_run():
     report = graded(book([cell(MIN, "markdown")]) | {"min.py": WRONG_MIN}, "min")
     assert "cell 1" in report.attention[0]
-    assert "expected" in " ".join(report.notes)
+    assert "expected" in report.checks[0].message
+    assert not graded({"min.py": WRONG_MIN, "report.html": WRONG_MIN}, "min").attention
 
 
 def test_a_builder_that_is_begun_is_not_called_not_attempted():

@@ -65,8 +65,8 @@ class Recorder(DispatchMode):
         arguments = [*args, *kwargs.values()]
         dependent = [tensor for tensor in tensors(arguments) if self.shadows.depends(tensor)]
         if op.random and op.name not in operations.RULES:
-            error = refusals.is_random()
-            return self._mark(func(*args, **kwargs), error.refusal(op.name, self.call))
+            error, plain = refusals.is_random(), not dependent or op.name.endswith("_like")
+            return self._mark(func(*args, **kwargs), error.refusal(op.name, self.call), plain)
         if not dependent:
             return func(*args, **kwargs)
         if op.view or op.name in operations.VIEWS:
@@ -101,6 +101,9 @@ class Recorder(DispatchMode):
                 self._stop(culprit.refusal)
             raise
         output = next(tensors([result]), None)
+        if marked and op.name == "mul" and output is not None and self._noise_is_off(before):
+            self.shadows.write(output, [None])
+            return result
         if output is None:
             self.refuse(refusals.leaves_torch(), op.name, list(named.values()))
         try:
@@ -143,12 +146,20 @@ class Recorder(DispatchMode):
             raise NotAllowed("multiplies two values that both depend on the input")
         return reruns.probed(self.tape, self.shadows, func, args, kwargs)
 
-    def _mark(self, result: Any, refusal: Refusal) -> Any:
+    def _noise_is_off(self, factors: Arguments) -> bool:
+        """Whether these are random numbers and a plain 0, whose product is a constant."""
+        zero, noise = sorted(factors, key=lambda factor: bool(self._illegal([factor])))
+        if isinstance(zero, Tensor) and (self.shadows.depends(zero) or zero.any()):
+            return False
+        drawn = (isinstance(e, Illegal) and e.random for e in self.shadows.read(noise).flat)
+        return (isinstance(zero, Tensor) or zero == 0) and all(drawn)
+
+    def _mark(self, result: Any, refusal: Refusal, random: bool = False) -> Any:
         self._marked = True
         for tensor in tensors([result]):
             if tensor.layout != torch.strided:
                 self._stop(refusal)
-            self.shadows.write(tensor, [Illegal(refusal)])
+            self.shadows.write(tensor, [Illegal(refusal, random)])
         return result
 
     def _illegal(self, arguments: Iterable[Any]) -> Illegal | None:

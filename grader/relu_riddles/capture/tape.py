@@ -32,8 +32,9 @@ class Value:
 class Illegal(Value):
     """The result of an illegal operation. It is refused only if it reaches the output."""
 
-    def __init__(self, refusal: Refusal) -> None:
+    def __init__(self, refusal: Refusal, random: bool) -> None:
         self.refusal = refusal
+        self.random = random  # it is a random number, and nothing more
 
 
 Element = Value | Number

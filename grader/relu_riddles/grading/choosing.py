@@ -51,14 +51,16 @@ def _doubt(riddle: Riddle, attempts: Attempts, tried: Tried, best: Report) -> Fi
 
 
 def _left_open(report: Report, why: Finding) -> Report:
-    """The report with no score on the checks that did not pass. Its first failure is noted."""
-    checks = [
-        check if check.status == "passed" else CheckResult.unmet(check.id, check.max_score, why)
-        for check in report.checks
-    ]
-    first = next(check for check in report.checks if check.status != "passed")
-    note = [] if first.finding == why else [f"{first.id}: {first.message}"]
-    return replace(report, checks=checks, notes=[*report.notes, *note])
+    """The report with no score on the checks that did not pass. The first keeps its message too."""
+    checks, own = [], True
+    for check in report.checks:
+        if check.status == "passed":
+            checks.append(check)
+        else:
+            cause = f"{check.message} {why.cause}" if own and check.finding != why else why.cause
+            checks.append(CheckResult.unmet(check.id, check.max_score, replace(why, cause=cause)))
+            own = False
+    return replace(report, checks=checks)
 
 
 def _note(riddle: Riddle, best: Attempt, others: Tried, untried: list[Attempt]) -> str:

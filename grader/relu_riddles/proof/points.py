@@ -60,6 +60,19 @@ def spread(claim: Claim) -> Floats:
     return np.concatenate([*chain.from_iterable(chunks), *map(simple_points, claim.cases)])
 
 
+def near_halvings(case: Case) -> Floats:
+    """The integers beside the points that cut a long range in half, and in half again.
+
+    That is where folds have their kinks, and so where they go wrong first.
+    """
+    if len(case.box) > 1 or not case.box[0].whole:
+        return np.empty((0, len(case.box)))
+    low, high = ends(case.box[0])
+    sizes = 2.0 ** np.arange(int(high - low).bit_length())
+    cuts = np.outer(sizes, np.arange(1, 32, 2)).reshape(-1, 1) + np.array([-1, 0, 1])
+    return inside(case, low + np.unique(cuts[cuts <= high - low])[:, None])
+
+
 def roundings(point: Point) -> Iterator[Point]:
     """Floats near `point`, with ever more significant digits."""
     for digits in range(1, 18):

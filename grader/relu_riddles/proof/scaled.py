@@ -121,7 +121,7 @@ class ScaledCircuit:
         for depth, count in reads.items():
             cost = product_cost(self._bits[depth], bits - self._bits[depth])
             self.costs[depth] = max(self.costs[depth], cost)
-            self.steps += count * cost / 3
+            self.steps += count * (cost / 3 + (bits - self._bits[depth]) / 1600)  # and to keep it
         skipped = len(self._bits) - min(reads, default=0)
         self.steps += 3 * len(neurons) + skipped * bits / 2**13
         self._bits.append(bits)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -62,7 +62,7 @@ class Search:
                 chunks = points.every_point(case)
             else:
                 chunks = points.samples(case, min(affordable, points.SAMPLES))
-            if found := self._first(self._worst(case, chunks)):
+            if found := self._first(self._worst(case, chain([points.near_halvings(case)], chunks))):
                 return found
         return None
 

@@ -82,8 +82,13 @@ def _attempt(name: str, builder: Callable[..., object]) -> Attempt:
 
 
 def _cell_labels() -> dict[str, str]:
+    """What the student calls each of the files in which IPython keeps the session's cells."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    named = (
-        (file, shell.compile.format_code_name(file)) for file in list(linecache.cache) if shell
-    )
-    return {file: " ".join(words) for file, words in named if words}
+    history = shell.history_manager.input_hist_parsed if shell else []
+    numbers = {cell.strip(): number for number, cell in enumerate(history) if cell.strip()}
+    cells = {
+        file: "".join(linecache.getlines(file)).strip()
+        for file in list(linecache.cache)
+        if "ipy" in file
+    }
+    return {file: f"Cell In[{numbers[cell]}]" for file, cell in cells.items() if cell in numbers}

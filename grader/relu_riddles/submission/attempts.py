@@ -92,7 +92,7 @@ class SubmittedCode:
         attempted = [d for d in outlines if _is_attempted(d, versions[d], riddle)]
         # A builder that still ends as a stub does never goes before a finished one.
         attempted.sort(key=lambda d: all(version.statement.unfinished for version in versions[d]))
-        signs = list(islice(traces.unrun_definitions(riddle, outlines, self._files), 3))
+        signs = list(islice(traces.unrun_definitions(riddle, outlines), 3))
         if not attempted:
             signs = signs or list(islice(traces.weaker_signs(riddle, outlines, self._files), 3))
             return Attempts([], self._absence(riddle, signs, stubs))

@@ -16,9 +16,7 @@ _DATA = (".csv", ".json", ".md", ".npy", ".npz", ".pkl", ".pt", ".pth", ".toml")
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def unrun_definitions(
-    riddle: Riddle, outlines: Mapping[Document, list[Located]], files: Mapping[str, bytes]
-) -> Iterator[str]:
+def unrun_definitions(riddle: Riddle, outlines: Mapping[Document, list[Located]]) -> Iterator[str]:
     """Where the builder is plainly defined, but not as Python that can be run."""
     builder = riddle.builder
     for document, statements in outlines.items():
@@ -31,11 +29,6 @@ def unrun_definitions(
         for cell in document.other:
             if not writes_a_file(cell) and (lines := _definitions(cell.source, builder)):
                 yield f"{cell.label}, line {lines[0]} defines {builder}, but is no cell of Python."
-    for path, data in files.items():
-        if not is_code(path) and not is_tar(path) and builder.encode() in data:
-            text = html.unescape(_TAG.sub("", data.decode(errors="replace")))
-            if _definitions(text, builder):
-                yield f"{path} holds {builder}, but is not a .py file or a notebook."
 
 
 def weaker_signs(
@@ -56,6 +49,11 @@ def weaker_signs(
                     f"{block.label}, line {line} looks like {builder}, but it is misspelled, in a "
                     "comment or a string, or inside other code."
                 )
+    for path, data in files.items():
+        if not is_code(path) and not is_tar(path) and builder.encode() in data:
+            text = html.unescape(_TAG.sub("", data.decode(errors="replace")))
+            if _definitions(text, builder):
+                yield f"{path} holds {builder}, but is not a .py file or a notebook."
     for path in files:
         name = PurePosixPath(path).name.lower()
         named_for_it = re.match(rf"(build_)?{re.escape(riddle.id.lower())}(\W|$)", name)

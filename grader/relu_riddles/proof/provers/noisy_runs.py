@@ -22,7 +22,7 @@ from relu_riddles.proof.provers.runs import Line
 from relu_riddles.proof.scaled import ScaledCircuit, product_cost
 
 _SHORT_STEPS = 10_000  # a line whose points take no more than this to evaluate is short
-_MOST_BUNDLES = 24
+_MOST_BUNDLES = 40
 _STEPS_PER_CALL = 50  # numpy's fixed cost for one pass over a bundle
 
 
@@ -136,7 +136,12 @@ class _Bound:
         shown = range(min(length, len(self.labels)))
         if any(self._label(guest, t) != self._label(host, t + shift) for t in shown):
             return None
-        if (2 * sum(map(abs, mismatch(host, guest, shift))) > units).any():
+        gap = sum(map(abs, mismatch(host, guest, shift)))
+        if (2 * gap > units).any():
+            return None
+        # A steep kink can give a few points a large error, which must not spread to many others.
+        few = 8 * length < host.line.length
+        if few and (gap + guest.radius > 4 * host.radius + self.negligible).any():
             return None
         merged = hull(host, guest, shift, units, self.negligible)
         rounds = len(merged.terms) - 1
