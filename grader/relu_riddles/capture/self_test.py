@@ -11,7 +11,7 @@ from relu_riddles.capture.module import capture
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
-TRIED_VERSIONS = ("2.2", "2.4", "2.10", "2.13", "2.14")  # by `make test` and `make platforms`
+TRIED_VERSIONS = ("2.2", "2.10", "2.13", "2.14")  # by `make test` and `make platforms`
 
 _POINTS = [[3.0, -1.0], [-2.0, 5.0], [0.5, 0.25]]
 _WEIGHTS = torch.tensor([[1.0, -1.0], [2.0, 0.5]])

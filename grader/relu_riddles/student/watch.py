@@ -1,11 +1,13 @@
 """Check again whenever work is saved, and only the riddles that the change can affect."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-import watchfiles
 from msgspec import structs
+from watchdog import events
+from watchdog.observers import Observer
 
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.report import Report
@@ -18,18 +20,7 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
     riddles = [riddle for riddle in config.pack.riddles if config.includes(riddle.id)]
     seen: dict[str, object] = {}
     latest: dict[str, Report] = {}
-    # The first timeout starts the first check. By then the watcher is up, so no save is missed.
-    events = watchfiles.watch(
-        path if path.is_dir() else path.parent,
-        debounce=200,
-        step=20,
-        rust_timeout=100,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-    )
-    for changes in events:
-        if seen and not changes:
-            continue
+    for _ in _saves(path if path.is_dir() else path.parent):
         submission = read_own_files(path, config.settings.limits)
         code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
         now = {riddle.id: _inputs(code.attempts(riddle)) for riddle in riddles}
@@ -42,6 +33,31 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
         if changed:
             parts = [latest[riddle] for riddle in now]
             yield Report.joined(submission.name, config.confined, parts, code.damage), changed
+
+
+def _saves(folder: Path) -> Iterator[None]:
+    """Yield at once, and then after each burst of changes in the folder."""
+    changed = threading.Event()
+
+    class Handler(events.FileSystemEventHandler):
+        def on_any_event(self, event: events.FileSystemEvent) -> None:
+            if event.event_type in ("created", "modified", "moved", "deleted"):
+                changed.set()
+
+    observer = Observer()
+    observer.schedule(Handler(), str(folder), recursive=True)
+    observer.start()  # before the first check, so that no save is missed
+    try:
+        while True:
+            yield
+            while not changed.wait(0.2):  # on Windows, Ctrl-C cannot end a wait that has no end
+                pass
+            for _ in range(10):  # an editor saves in several steps
+                changed.clear()
+                if not changed.wait(0.02):
+                    break
+    finally:
+        observer.stop()
 
 
 def _inputs(attempts: Attempts) -> object:
