@@ -10,13 +10,17 @@ NOTEBOOK = "riddles.ipynb"
 class Step(Struct, frozen=True):
     """A Python file, or the chosen top-level `statements` of a notebook cell.
 
-    An `optional` step may not matter to the builder, so a statement of it that hangs is left out.
+    The builder cannot do without the `needed` ones. Any other is left out if it hangs. None stands
+    for all statements of a block that the grader has not taken apart.
     """
 
     label: str
     source: str
     statements: tuple[int, ...] | None = None
-    optional: bool = False
+    needed: frozenset[int | None] = frozenset()
+
+    def needs(self, statement: int | None) -> bool:
+        return statement in self.needed or None in self.needed
 
 
 class LeftOut(Struct, frozen=True):

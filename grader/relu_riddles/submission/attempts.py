@@ -18,7 +18,7 @@ from relu_riddles.submission.outline import Located, Outline, outline
 from relu_riddles.submission.readings import Reading, readings
 from relu_riddles.submission.repair import ParsingRoom
 
-_DOCUMENTS = 9  # that are read for one riddle
+_DOCUMENTS = 20  # that are read for one riddle
 _WHERE = "Is it the right folder? `riddles init` writes the stubs."
 _MOVE_IT = "Put the builder into its .py file or into a code cell, with `def` at the left edge."
 
@@ -99,7 +99,7 @@ class SubmittedCode:
 
         others = {other.builder for other in self._riddles} - {riddle.builder}
         read: list[tuple[Document, Reading]] = []
-        for document in attempted[:_DOCUMENTS]:
+        for document in attempted:
             own = readings(document, outlines[document], riddle.builder, others)
             read += ((document, reading) for reading in own)
         found: dict[object, Attempt] = {}
@@ -130,6 +130,8 @@ class SubmittedCode:
                 if document not in self._outlines:
                     self._outlines[document] = outline(document, self._room)
                 found[document] = self._outlines[document].statements
+            if len(found) == _DOCUMENTS:
+                break
         return found
 
     def _absence(self, riddle: Riddle, signs: list[str], stubs: list[Document]) -> Finding:

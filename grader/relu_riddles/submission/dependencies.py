@@ -1,14 +1,15 @@
 """Which statements of a notebook a builder needs. The others are never run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import groupby
 
 from relu_riddles.model.program import Step
 from relu_riddles.submission.documents import SourceBlock
 from relu_riddles.submission.outline import Located
+from relu_riddles.submission.statements import Statement
 
-_ROUNDS = 50  # names may depend on one another this deeply; it bounds the work
+Names = Callable[[Statement], frozenset[str]]
 
 
 def definitions(everything: list[Located], builder: str) -> list[Located]:
@@ -26,13 +27,7 @@ def needed(everything: list[Located], builder: str, others: Collection[str]) -> 
     setters = (i.statement for i in required if i.statement.kind == "definition")
     data |= {name for setter in setters if len(setter.binds) > 1 for name in setter.binds}
     data -= {builder}
-    touching: list[Located] = []
-    for _ in range(_ROUNDS):
-        touching = [i for i in candidates if i.statement.uses & data]
-        aliases = {name for item in touching for name in item.statement.binds} - {builder}
-        if aliases <= data:
-            break
-        data |= aliases
+    touching, _ = _reached(candidates, data, lambda s: s.uses, lambda s: s.binds - {builder})
     extra = [i for i in touching if i.statement.kind == "other"]
     extra += [i for i in candidates if i.statement.kind == "setting"]
     support, _ = _providers(candidates, {name for item in extra for name in item.statement.uses})
@@ -46,9 +41,11 @@ def needed(everything: list[Located], builder: str, others: Collection[str]) -> 
 def steps(chosen: dict[Located, bool]) -> tuple[Step, ...]:
     """The chosen statements as steps, given with whether each is optional."""
     found = []
-    for (block, optional), group in groupby(chosen, lambda item: (item.block, chosen[item])):
-        indices = tuple(i.statement.index for i in group if i.statement.index is not None)
-        found.append(Step(block.label, block.source, indices or None, optional))
+    for block, group in groupby(chosen, lambda item: item.block):
+        items = list(group)
+        indices = tuple(i.statement.index for i in items if i.statement.index is not None)
+        firm = frozenset(item.statement.index for item in items if not chosen[item])
+        found.append(Step(block.label, block.source, indices or None, firm))
     return tuple(found)
 
 
@@ -74,14 +71,25 @@ def in_running_order(everything: list[Located]) -> list[Located]:
 
 def _providers(candidates: list[Located], names: set[str]) -> tuple[list[Located], set[str]]:
     """The statements that set `names`, those that they need in turn, and all the names."""
-    found: list[Located] = []
-    for _ in range(_ROUNDS):
-        found = [i for i in candidates if names & (i.statement.binds | i.statement.changes)]
-        wanted = names.union(*(item.statement.uses for item in found))
-        if wanted == names:
-            break
-        names = wanted
-    return found, names
+    return _reached(candidates, names, lambda s: s.binds | s.changes, lambda s: s.uses)
+
+
+def _reached(
+    candidates: list[Located], names: set[str], found_by: Names, leads_to: Names
+) -> tuple[list[Located], set[str]]:
+    """Follow names from statement to statement. Return those that are reached, and all names."""
+    index: dict[str, list[Located]] = {}
+    for item in candidates:
+        for name in found_by(item.statement):
+            index.setdefault(name, []).append(item)
+    seen, pending, found = set(names), list(names), set[Located]()
+    while pending:
+        for item in index.get(pending.pop(), ()):
+            if item not in found:
+                found.add(item)
+                pending += (new := leads_to(item.statement) - seen)
+                seen |= new
+    return [item for item in candidates if item in found], seen
 
 
 def _candidates(everything: list[Located], builder: str, others: Collection[str]) -> list[Located]:

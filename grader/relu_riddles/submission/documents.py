@@ -13,6 +13,7 @@ from msgspec import Struct
 from relu_riddles.submission.archive import Damaged
 from relu_riddles.submission.names import is_notebook, safe_name
 
+_MOST_CELLS = 3000
 _WRITTEN_CHARACTERS = 10**7  # appending makes a longer copy each time
 _RUNS_ITS_BODY = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")
 _WRITES_A_FILE = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?([^"'\n]+).*\n""")
@@ -102,6 +103,8 @@ def _notebook(path: str, data: bytes) -> Document:
         raise Damaged("is not a Jupyter notebook of version 4 in UTF-8") from error
     except ValueError as error:
         raise Damaged("is cut off or damaged: it is not whole JSON") from error
+    if len(stored.cells) > _MOST_CELLS:
+        raise Damaged(f"passes the limit of {_MOST_CELLS:,} cells")
     blocks, other = [], []
     for number, cell in enumerate(stored.cells, 1):
         label, count = f"{path}, cell {number}", cell.execution_count

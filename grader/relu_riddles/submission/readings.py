@@ -64,7 +64,8 @@ def _whole_script(document: Document, everything: list[Located], builder: str) -
             f"{builder} is defined in {_place(document, own[-2])} and again in line "
             f"{own[-1].line}. In a .py file, the last one counts."
         )
-    chosen = dict.fromkeys((item for item in everything if item not in stubs), True)
+    passed_over = set(stubs)
+    chosen = {item: True for item in everything if item not in passed_over}
     script = Script(document.path, dependencies.steps(chosen))
     block = document.blocks[0]
     return Reading(block.label, script, block.source, _meaning(chosen), notes)

@@ -7,7 +7,7 @@ import unicodedata
 import warnings
 from typing import NamedTuple
 
-PARSED_CHARACTERS = 1_500_000  # a syntax tree takes some hundred times the memory of its text
+PARSED_CHARACTERS = 600_000  # a syntax tree takes some hundred times the memory of its text
 _REPAIRS, _MAGICS_ONE_BY_ONE = 100, 5
 
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
@@ -30,9 +30,9 @@ class ParsingRoom:
 
     def take(self, source: str, share: float = 1) -> None:
         # Statements cost more than their length, and Python's time on an f-string is quadratic.
-        statements = source.count("\n") + source.count(";")
+        statements = 1 + source.count("\n") + source.count(";")
         cost = len(source) * (1 + source.count("{") / 2000) + 40 * statements
-        if share * cost > self.left:
+        if cost > PARSED_CHARACTERS or share * cost > self.left:
             raise TooLong
         self.left -= share * cost
 
@@ -63,6 +63,7 @@ def parse(source: str) -> ast.Module | Exception:
 
 def repaired(source: str, room: ParsingRoom) -> Repaired:
     """Only what Python trips over is touched, so a `%` in a string or a formula stays."""
+    room.take(source, share=0)
     lines = source.split("\n")
     broken: list[Broken] = []
     magics: list[int] = []

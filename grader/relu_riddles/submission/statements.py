@@ -7,12 +7,14 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from relu_riddles.submission.repair import parse
 
 Kind = Literal["import", "stub", "definition", "constant", "setting", "other", "unparsed"]
 
+_MOST_WORDS = 200_000  # that are read of a source that is not parsed
 _SETTING = re.compile(r"sys\.path\.|setattr\(|[\w.]+\.(set_\w+|\w*seed)\(")
 _BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=|(?:from|import) (.*))", re.M)
 
@@ -53,12 +55,14 @@ _remembered = lru_cache(maxsize=64)(_statements)
 
 
 def unparsed(source: str) -> Statement:
-    bound = " ".join(" ".join(groups) for groups in _BINDING.findall(source))
+    bound = " ".join(
+        {" ".join(match.groups("")) for match in islice(_BINDING.finditer(source), _MOST_WORDS)}
+    )
     return Statement(None, "unparsed", source, _words(bound), _words(source))
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W\d]\w*", text))
+    return frozenset(match[0] for match in islice(re.finditer(r"[^\W\d]\w*", text), _MOST_WORDS))
 
 
 def _analysed(index: int, node: ast.stmt) -> Statement:

@@ -124,7 +124,7 @@ class Loader:
     def _run_step(self, index: int, step: Step, left_out: dict[int, Finding]) -> None:
         self.announce(LoadingReply(index))
         locations.student_code[step.label] = step.label
-        self._needed = not step.optional
+        self._needed = bool(step.needed)
         try:
             body = statements(step.source, step.label)
         except (SyntaxError, ValueError, RecursionError) as error:
@@ -133,6 +133,7 @@ class Loader:
         # For whatever reads its own source, as TorchScript does.
         linecache.cache[step.label] = (0, None, step.source.splitlines(True), step.label)
         for number in range(len(body)) if step.statements is None else step.statements:
+            self._needed = step.needs(number)
             for statement in body[number]:
                 if finding := left_out.get(number):
                     why = Refusal(finding.cause, finding.advice, finding.label, finding.kind)

@@ -142,7 +142,7 @@ class SandboxedBuilder:
     def _leave_out(self, at: LoadingReply, finding: Finding) -> bool:
         """Go on without a statement that brought the child down, if it may not be needed."""
         script, step = self.program, self._step(at)
-        if not (isinstance(script, Script) and step and step.optional):
+        if not (isinstance(script, Script) and step) or step.needs(at.statement):
             return False
         if at.step is None or at.statement is None or len(script.left_out) >= _LEFT_OUT:
             return False
