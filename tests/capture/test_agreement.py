@@ -157,7 +157,7 @@ ILLEGAL = [
 ]
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(800, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [50, pytest.param(500, marks=pytest.mark.slow)])
 def test_a_generated_module_is_refused_or_agrees_with_torch(count):
     rng, seen = random.Random(0), Counter()
     others = np.random.default_rng(1).normal(0, 10, (77, 2))

@@ -108,6 +108,7 @@ class Generated(nn.Module):
         return self.last(x)
 
 
+@pytest.mark.slow
 def test_generated_modules_are_read_as_torch_computes_them():
     for seed in range(300):
         torch.manual_seed(seed)

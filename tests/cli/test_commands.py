@@ -139,6 +139,7 @@ def test_hints_come_mildest_first(riddle):
         assert shown == [(str(i + 1), hint) for i, hint in enumerate(riddle.hints[:level])]
 
 
+@pytest.mark.slow
 def test_the_self_check_needs_no_pytest(tmp_path):
     env = {"PYTHONPROFILEIMPORTTIME": "1"}
     done = run("riddles", "check", write(tmp_path, SOLVED), env=env)

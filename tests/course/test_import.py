@@ -95,7 +95,7 @@ def test_a_moodle_download_and_the_class_report(course):
 
 
 def test_the_class_report_lists_what_was_only_tested(course):
-    append(course / "riddles.toml", "proof_steps = 3000")
+    append(course / "riddles.toml", "proof_steps = 1000")
     take_in(course, submit_zip("sample", {"is_even.py": SOLVED["is_even.py"]}))
     grade(course)
     listed = run("riddles", "course", "report", course).stdout.partition("Tested, not proved")[2]

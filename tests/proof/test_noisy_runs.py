@@ -90,6 +90,7 @@ def steep_bits(n, scale):
     return w.circuit(x)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [0.1, 1 / 3])
 @pytest.mark.parametrize(("n", "evidence"), [(17, "proved"), (20, "refuted"), (24, "refuted")])
 def test_noise_that_only_a_few_points_multiply_is_followed(scale, n, evidence):

@@ -33,6 +33,7 @@ def graded_while_killing(times, source):
     return report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["builder", "top"])
 def test_a_killed_child_is_tried_again_and_is_then_an_error(where):
     source = min_answer(**{where: WAITS})
@@ -70,6 +71,7 @@ def test_a_full_temporary_folder_is_an_error(tmp_path, code):
     assert "the temporary folder is full" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_builder_that_waits_for_its_own_thread_is_charged_only_its_work():
     """Nine other processes share the core, so the thread's 0.3 s take about 3 s on the clock."""
     code = """

@@ -8,6 +8,7 @@ from support import SOLVED, graded, min_accuracy, min_answer, result
 from support.misbehaviour import LIMITS, MISBEHAVING
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MISBEHAVING)
 def test_it_costs_one_riddle_and_is_named(name):
     code, cause = MISBEHAVING[name]
@@ -17,6 +18,7 @@ def test_it_costs_one_riddle_and_is_named(name):
     assert re.fullmatch(rf"{cause}\.", result(report, "min.accuracy").finding.cause)
 
 
+@pytest.mark.slow
 def test_a_loop_for_one_argument_costs_only_the_checks_that_use_it():
     looping = SOLVED["is_even.py"].replace(
         "    return Parity", "    while n > 12: pass\n    return Parity"
@@ -25,6 +27,7 @@ def test_a_loop_for_one_argument_costs_only_the_checks_that_use_it():
     assert [c.id for c in report.checks if c.status != "passed"] == ["is_even.generalization"]
 
 
+@pytest.mark.slow
 def test_all_calls_of_a_builder_share_a_time_limit():
     slow = SOLVED["is_even.py"].replace(
         "    return Parity", "    import time; time.sleep(0.3 * (n != 4))\n    return Parity"

@@ -34,6 +34,7 @@ def test_it_tries_all_of_a_short_range_and_many_of_a_long_one():
     assert len({case["start"] for case in window}) > 32
 
 
+@pytest.mark.slow
 def test_running_out_of_time_for_extra_values_fails_nothing():
     slow = parity("import time; time.sleep(0.2 * (n not in (2, 3, 4, 7, 8, 12, 17, 24)))")
     report = graded(slow, "is_even", hidden=False, call_seconds=0.5, riddle_seconds=1)

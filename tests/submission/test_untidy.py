@@ -63,6 +63,7 @@ def test_the_untouched_hand_out_has_no_trace_of_an_attempt(tmp_path):
     assert {check.status for check in graded(tmp_path).checks} == {"not_attempted"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "note"),
     [
@@ -102,6 +103,7 @@ def test_a_script_still_runs_from_top_to_bottom(files, score):
     assert graded(files, "min").score == score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "cause"),
     [

@@ -8,6 +8,7 @@ from support import CLASSIC, PACK, STUBS, graded, min_answer
 HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "pictures"),
     [
