@@ -61,13 +61,17 @@ class Linux:
         call(*self.command("python"), "-m", "pip", "install", *self.from_pip)
         (self.folder / "before.json").write_text(json.dumps(self.packages()))
 
+    def first_packages(self) -> dict[str, str]:
+        return json.loads((self.folder / "before.json").read_text())
+
     def packages(self) -> dict[str, str]:
         listed = call(*self.command("python"), "-m", "pip", "list", "--format=json")
         return {package["name"]: package["version"] for package in json.loads(listed)}
 
     def make_ready_for(self, wheel: Path) -> None:
-        """Take out an earlier wheel, so that the notebook's first cell has to install this one."""
-        call(*self.command("python"), "-m", "pip", "uninstall", "--yes", "relu-riddles")
+        """Take out all that an earlier run added. The notebook's first cell installs the wheel."""
+        if added := self.packages().keys() - self.first_packages().keys():
+            call(*self.command("python"), "-m", "pip", "uninstall", "--yes", *added)
 
 
 @dataclass(frozen=True)

@@ -87,15 +87,11 @@ def in_a_notebook(student: Student) -> None:
 
 
 def adds_little(student: Student) -> None:
-    if isinstance(environment := student.environment, Linux):
-        before, now = (
-            json.loads((environment.folder / "before.json").read_text()),
-            environment.packages(),
-        )
-        assert before.items() <= now.items(), f"replaced: {dict(before.items() - now.items())}"
-        added = sorted(now.keys() - before.keys())
-        print(f"    added {len(added)}: {', '.join(added)}")
-        assert len(added) <= MOST_ADDED
+    before, now = student.environment.first_packages(), student.environment.packages()
+    assert before.items() <= now.items(), f"replaced: {dict(before.items() - now.items())}"
+    added = sorted(now.keys() - before.keys())
+    print(f"    added {len(added)}: {', '.join(added)}")
+    assert len(added) <= MOST_ADDED
 
 
 def right_answers(student: Student) -> None:
@@ -149,7 +145,6 @@ def training(student: Student) -> None:
 
 STEPS: list[Callable[[Student], None]] = [
     in_a_notebook,
-    adds_little,
     right_answers,
     wrong_answers,
     misbehaving_answers,
@@ -168,7 +163,7 @@ def failures(environment: Environment, wheel: Path) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         student = Student(environment, wheel, Path(scratch))
         print(f"{environment.name}: {student.run('python', '-c', VERSIONS).strip()}")
-        for step in STEPS:
+        for step in [*STEPS, adds_little] if isinstance(environment, Linux) else STEPS:
             try:
                 step(student)
                 print(f"  ok      {step.__name__}", flush=True)
