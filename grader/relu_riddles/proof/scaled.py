@@ -91,13 +91,14 @@ class ScaledCircuit:
         for denominator in set(own):
             if (factor := lcm(factor, denominator)).bit_length() > MOST_BITS / 8:
                 raise too_precise()
-        reads = Counter(self._depths[index] for neuron in neurons for index in neuron.z.terms)
+        reads = Counter([self._depths[index] for neuron in neurons for index in neuron.z.terms])
         self._pay_for(neurons, factor, reads)
 
         ratios, units = self._ratios(set(reads)), []
+        plain = set(ratios.values()) <= {1}
         for neuron, leak, denominator in zip(neurons, leaks, own, strict=True):
             terms, spare = neuron.z.terms, factor // denominator
-            if spare != 1 or any(ratio != 1 for ratio in ratios.values()):
+            if spare != 1 or not plain:
                 depths = self._depths
                 terms = {i: weight * spare * ratios[depths[i]] for i, weight in terms.items()}
             units.append(Unit(terms, *leak))

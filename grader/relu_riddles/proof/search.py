@@ -29,7 +29,9 @@ class Search:
         self.scaled, self.claim, self.steps = scaled, claim, 0.0
         self._tries: float = _SEARCH_STEPS
 
-    def at_simple_points(self) -> Point | None:
+    @cached_property
+    def simple_miss(self) -> Point | None:
+        """The simplest counterexample among round numbers and edges, if there is one."""
         found = []
         for case in self.claim.cases:
             simple = points.simple_points(case)
@@ -41,12 +43,12 @@ class Search:
 
     def simplified(self, witness: Point) -> Point:
         """The simplest counterexample that is cheap to find, given that there is one."""
-        found = [self.at_simple_points(), self._first(points.roundings(witness)) or witness]
+        found = [self.simple_miss, self._first(points.roundings(witness)) or witness]
         return min(filter(None, found), key=points.simplicity)
 
     def everywhere(self) -> Point | None:
         """The search behind a verdict of `tested`."""
-        return self.at_simple_points() or self._far_out() or self._sampled() or self._along_lines()
+        return self.simple_miss or self._far_out() or self._sampled() or self._along_lines()
 
     def _far_out(self) -> Point | None:
         """Try points far out, where a sigmoid cannot follow a target that keeps growing."""

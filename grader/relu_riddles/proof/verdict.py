@@ -18,7 +18,7 @@ from relu_riddles.proof.scaled import ScaledCircuit, scaled_circuit
 from relu_riddles.proof.search import Search
 
 _STEPS_PER_POINT = 200
-_MANY_WEIGHTS, _MANY_LAYERS = 400, 16  # a larger circuit is first tried on simple points
+_QUICK_TO_PROVE = 400  # weights; a larger circuit is first tried on simple points
 
 
 class Miss(NamedTuple):
@@ -45,10 +45,9 @@ def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
     scaled, budget = scaled_circuit(circuit), StepBudget(cap)
     search = Search(scaled, claim)
     evidence: Evidence = "proved"
-    slow = circuit.weight_count > _MANY_WEIGHTS or len(scaled.layers) > _MANY_LAYERS
-    witness = search.at_simple_points() if slow else None
+    witness = search.simple_miss if circuit.weight_count > _QUICK_TO_PROVE else None
     try:
-        witness = witness or _decide(scaled, claim, budget)
+        witness = witness or _decide(search, budget)
     except Undecided:
         evidence, witness = "tested", search.everywhere()
     miss = None
@@ -60,28 +59,29 @@ def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
     return Verdict(evidence, miss, budget.spent + search.steps + 3 * scaled.steps)
 
 
-def _decide(scaled: ScaledCircuit, claim: Claim, budget: StepBudget) -> Point | None:
+def _decide(search: Search, budget: StepBudget) -> Point | None:
     """A counterexample, or None as proof that there is none."""
+    scaled, claim = search.scaled, search.claim
     try:
-        witness = _find_miss(scaled, claim, budget, cautious=True)
+        witness = _find_miss(search, budget, cautious=True)
     except CurvedBound:
         return _point_by_point(scaled, claim, budget)
     if witness and scaled.circuit.squash and missed_target(scaled, claim, witness) is None:
         # It fell into the gap that rounding the sigmoid's bound leaves.
-        witness = _find_miss(scaled, claim, budget, cautious=False)
+        witness = _find_miss(search, budget, cautious=False)
         if witness is None:
             raise Undecided
     return witness
 
 
-def _find_miss(
-    scaled: ScaledCircuit, claim: Claim, budget: StepBudget, cautious: bool
-) -> Point | None:
-    squash = scaled.circuit.squash
+def _find_miss(search: Search, budget: StepBudget, cautious: bool) -> Point | None:
+    scaled, claim, squash = search.scaled, search.claim, search.scaled.circuit.squash
     wanted = [goal for c in claim.cases for goal in goals(c, claim.tolerance, squash, cautious)]
     for prover, share in PROVERS:
         with suppress(Undecided):
             return prover(scaled, wanted, budget.part(share))
+        if budget.spent and search.simple_miss:  # cheaper than the provers that are left
+            return search.simple_miss
     raise Undecided
 
 

@@ -110,7 +110,8 @@ def miss_on_lines(
     most_runs *= len(runs)
     for layer, cost in zip(scaled.layers, scaled.costs[1:], strict=False):
         neurons = [(scaled.units[i].below, scaled.units[i].above, fanouts[i]) for i in layer]
-        crossing = _STEPS_PER_RUN + sum(2 * keeping + len(fanouts[i]) * cost / 2 for i in layer)
+        weights = sum([len(fanout) for _, _, fanout in neurons])
+        crossing = _STEPS_PER_RUN + 2 * keeping * len(layer) + weights * cost / 2
         pieces = []
         if len(runs := _merged(runs, labels)) > most_runs:
             raise Undecided
