@@ -170,6 +170,11 @@ def test_a_builder_that_is_begun_is_not_called_not_attempted():
     assert check.status == "failed" and "min.py, line 3" in check.message
 
 
+def test_typeset_signs_are_read_as_plain_ones_but_not_inside_strings():
+    source = min_answer("a \u2212 torch.relu(a\xa0- b)", builder="word = 'it\u2019s'")
+    assert graded({"min.py": source}, "min").score == 30
+
+
 def test_a_tar_file_of_data_costs_nothing():
     data = tarred({f"{number}.txt": "" for number in range(300)})
     report = graded(SOLVED | {"data.tar.gz": data}, "min")

@@ -73,8 +73,10 @@ def repaired(source: str, room: ParsingRoom) -> Repaired:
         if not isinstance(error, SyntaxError) or not error.lineno:
             break
         index = min(error.lineno, len(lines)) - 1
-        if _retyped(lines[index]) != lines[index]:
-            lines = list(map(_retyped, lines))
+        if _plainly_spaced(lines[index]) != lines[index]:
+            lines = list(map(_plainly_spaced, lines))
+        elif (typed := lines[index].translate(_TYPESET)) != lines[index]:
+            lines[index] = typed  # only here, as a curly quote is in good order inside a string
         elif isinstance(error, IndentationError) and textwrap.dedent(text) != text:
             lines = textwrap.dedent(text).split("\n")
         elif _replace_magic(lines, index):
@@ -87,12 +89,12 @@ def repaired(source: str, room: ParsingRoom) -> Repaired:
     return Repaired("\n".join(lines), broken, magics)
 
 
-def _retyped(line: str) -> str:
-    """The line with plain spaces, quotes and minus signs for those of a web page."""
+def _plainly_spaced(line: str) -> str:
+    """The line with plain spaces for those of a web page, and with no invisible characters."""
     if line.isascii():
         return line
     plain = {"Zs": " ", "Cf": ""}
-    return "".join(plain.get(unicodedata.category(c), c) for c in line).translate(_TYPESET)
+    return "".join(plain.get(unicodedata.category(c), c) for c in line)
 
 
 def _replace_magic(lines: list[str], index: int) -> bool:
