@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test lint bench platforms compiled
+.PHONY: demo quick test lint bench platforms compiled browser
 
 demo: .venv/ready
 	$(BIN)/riddles demo
@@ -9,7 +9,7 @@ demo: .venv/ready
 quick: compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
 
-test: compiled .venv/ipython-7
+test: compiled .venv/ipython-7 .venv/ngshare browser
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/ready
@@ -30,6 +30,16 @@ platforms: compiled
 .venv/ipython-7: .venv/ready
 	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ ipython==7.34.0 backcall pickleshare decorator
 	touch $@
+
+# ngshare's client, for one test. It asks for an old jupyter-core, which it does not need.
+.venv/ngshare: .venv/ready
+	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ ngshare-exchange==0.5.3
+	touch $@
+
+browser:
+	@command -v chromedriver >/dev/null || { \
+	  sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
+	  $$sudo apt-get update -qq && $$sudo apt-get install -y -qq chromium chromium-driver; }
 
 # Where Python is told to write no bytecode, each of the many child processes would compile anew.
 compiled: .venv/ready

@@ -23,7 +23,7 @@ from support import (
     snapshot,
     write,
 )
-from support.courses import append, collect, flagged, grade, gradebook, scores
+from support.courses import append, collect, flagged, grade, gradebook, lose_a_point_an_hour, scores
 
 pytestmark = pytest.mark.slow
 
@@ -54,14 +54,7 @@ def test_a_regrade_redoes_changed_work_and_keeps_all_that_was_entered_by_hand(co
 
 
 def test_late_penalties_follow_the_courses_own_policy_and_extensions(course):
-    policy = """
-from nbgrader.plugins import BasePlugin
-class Hourly(BasePlugin):
-    def late_submission_penalty(self, student_id, score, total_seconds_late):
-        return total_seconds_late / 3600
-"""
-    write(course, {"late.py": policy})
-    append(course / "nbgrader_config.py", "c.AssignLatePenalties.plugin_class = 'late.Hourly'")
+    lose_a_point_an_hour(course)
     collect(course, "sample-on-time", SOLVED, "2027-01-31 15:59:00 UTC")
     collect(course, "sample-late", SOLVED, "2027-01-31 18:59:00 UTC")
     grade(course)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 
-from relu_riddles.lms.canvas import read_names
+from relu_riddles.lms.canvas_names import read_names
 from relu_riddles.lms.downloads import Download
 from relu_riddles.submission.archive import Damaged
 from support import zipped

@@ -224,4 +224,4 @@ def test_the_full_wheel_grades_and_keeps_its_solutions_from_students(tmp_path):
     work = write(tmp_path / "work", SOLVED | {"min.py": peeking})
     report = json.loads(run(riddles, "grade", work, "--json", cwd=tmp_path).stdout)
     assert key.exists() and report["score"] == 70
-    assert report["checks"][4]["mistake"] == "blocked by the sandbox"
+    assert "sandbox" in report["checks"][4]["message"]

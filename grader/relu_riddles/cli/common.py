@@ -99,7 +99,7 @@ class Commands(click.Group):
         except Exception as error:
             if (
                 isinstance(error, ModuleNotFoundError)
-                and (name := str(error.name).split(".")[0]) in STAFF_ONLY
+                and (name := str(error.name).split(".")[0].replace("_", "-")) in STAFF_ONLY
             ):
                 stop(
                     Exit.BAD_INPUT,

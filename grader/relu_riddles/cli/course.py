@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -12,15 +12,21 @@ from relu_riddles.cli import options
 from relu_riddles.cli.common import Commands, Exit, save, say, start_loading_torch
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import counted
-from relu_riddles.course import ASSIGNMENT
 
 course_argument = click.argument("root", metavar="COURSE", type=options.FOLDER)
+_UPLOADING = {
+    "canvas": 'In Canvas, upload grades.csv with "Import" in Grades, and feedback.zip with '
+    '"Re-Upload Submissions" on the assignment\'s page.',
+    "moodle": 'In Moodle, first upload grades.csv with "Upload grading worksheet", and then '
+    'feedback.zip with "Upload multiple feedback files in a zip". To upload grades a second time, '
+    "tick the box that allows updating newer records.",
+}
 
 
 @click.group(cls=Commands)
 @options.pack
 def course() -> None:
-    """Run the riddles as an assignment in nbgrader."""
+    """Run the riddles as assignments in an nbgrader course."""
 
 
 @course.command()
@@ -29,29 +35,90 @@ def course() -> None:
     "--exchange", type=options.FOLDER, metavar="DIR", help="The folder that students hand in to."
 )
 @click.option("--due", metavar="TIME", help='Such as "2027-01-31 23:59", in local time by default.')
+@options.assignment
 @options.pack
-def init(root: Path, exchange: Path | None, due: str | None) -> None:
-    """Add the assignment to a new or existing course, or update it."""
+def init(root: Path, assignment: str | None, exchange: Path | None, due: str | None) -> None:
+    """Add an assignment to a new or existing course, or update it."""
     from relu_riddles.cli.due import parse_due
 
     instant = None if due is None else parse_due(due)
     start_loading_torch()
     from relu_riddles.course.assignment import add_assignment, confuses_collect
+    from relu_riddles.course.layout import settings_name
 
-    added = add_assignment(root, options.pack_folder(), exchange, instant)
+    added = add_assignment(root, assignment, options.pack_folder(), exchange, instant)
     for warning in added.warnings:
         say(warning, err=True)
     checks, points = counted(len(added.points), "check"), counted(sum(added.points), "point")
-    say(f"The course {added.course_id} has the assignment {ASSIGNMENT}: {checks}, {points}.")
+    say(f"The course {added.course_id} has the assignment {added.name}: {checks}, {points}.")
+    say(*added.remarks, f"Settings: {root / settings_name(added.name)}")
     if added.exchange:
         say(f"Exchange: {added.exchange}")
     if confuses_collect(added.exchange):
         say("Warning: `nbgrader collect` finds nothing in an exchange with a [ in its path.")
     if added.due:
-        in_utc = f"{added.due.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-        say(f"Due: {added.due:%Y-%m-%d %H:%M:%S %Z (%z)}, which is {in_utc}")
-    release = f"nbgrader release_assignment {ASSIGNMENT}" + " --force" * added.released
-    say("", f"Next: cd {shlex.quote(str(root))} && {release}")
+        say(f"Due: {_in_both_zones(added.due)}")
+    place, name = shlex.quote(str(root)), shlex.quote(added.name)
+    say(
+        "",
+        f"Next, with an LMS:      riddles release dist --course {place} --assignment {name}",
+        f"Or, with the exchange:  cd {place} && nbgrader release_assignment {name}"
+        + " --force" * added.released,
+    )
+
+
+def _in_both_zones(time: datetime) -> str:
+    return (
+        f"{time:%Y-%m-%d %H:%M:%S %Z (%z)}, which is {time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    )
+
+
+@course.command()
+@course_argument
+@click.argument("file", type=options.EXISTING)
+@options.assignment
+@options.pack
+def roster(root: Path, file: Path, assignment: str | None) -> None:
+    """Enrol the class from a table.
+
+    FILE is Canvas's gradebook export, Moodle's grading worksheet, or a CSV file with the column
+    `id`, and if you like `name` and `group`.
+    """
+    from relu_riddles.lms.rosters import read_roster
+
+    rows = read_roster(file)
+    from relu_riddles.course.enrolling import enrol
+    from relu_riddles.course.layout import open_course
+    from relu_riddles.course.store import assignments, default_assignment
+
+    # Enrolment is for the whole course, so it can do without a default assignment.
+    known = assignments(root)
+    is_default = default_assignment(root) in known
+    opened_at = assignment or (known[0] if known and not is_default else None)
+    with open_course(root, opened_at, options.pack_folder()) as opened:
+        done = enrol(opened, rows, bool(assignment), is_default)
+    say(f"Enrolled {counted(len(rows), 'student')}: {done.new:,} new, {done.known:,} known.")
+    for remark in done.remarks:
+        say(remark)
+
+
+@course.command()
+@course_argument
+@click.argument("student")
+@click.option("--until", metavar="TIME", required=True, help="The student's own due date.")
+@options.assignment
+@options.pack
+def extend(root: Path, student: str, until: str, assignment: str | None) -> None:
+    """Give a student more time, before or after the work is in."""
+    from relu_riddles.cli.due import parse_due
+
+    instant = parse_due(until, "--until")
+    from relu_riddles.course import enrolling
+    from relu_riddles.course.layout import open_course
+
+    with open_course(root, assignment, options.pack_folder()) as opened:
+        remarks = enrolling.extend(opened, student, instant)
+    say(f"{student} has until {_in_both_zones(instant)}, for {opened.assignment}.", *remarks)
 
 
 @course.command()
@@ -61,45 +128,53 @@ def init(root: Path, exchange: Path | None, due: str | None) -> None:
 @click.option("--dry-run", is_flag=True, help="List whose score would move, and write nothing.")
 @click.option("--pictures", is_flag=True, help="Put a picture of each failed riddle in feedback.")
 @options.unconfined
+@options.assignment
 @options.pack
-def grade(root: Path, jobs: int | None, **flags: bool) -> None:
+def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -> None:
     """Grade submitted/ into the gradebook."""
-    from relu_riddles.course.store import Store
+    from relu_riddles.course.store import Store, default_assignment
     from relu_riddles.grading.pool import WorkerPool, available_cores
 
     with WorkerPool(jobs or available_cores()) as workers:
         # Where there will surely be work, torch loads while nbgrader does.
-        if (store := Store(root)).exists and (flags["force"] or not store.graded.folder.exists()):
+        store = Store(root, assignment or default_assignment(root))
+        if store.exists and (flags["force"] or not store.graded.folder.exists()):
             workers.start()
         from relu_riddles.course.autograde import Options, grade_course
         from relu_riddles.course.layout import open_course
         from relu_riddles.views.terminal import progress
 
-        with open_course(root, options.pack_folder()) as opened, progress("Grading") as advance:
+        with (
+            open_course(root, assignment, options.pack_folder()) as opened,
+            progress("Grading") as advance,
+        ):
             summary = grade_course(opened, workers, Options(students="*", **flags), advance)
     say(*summary.lines())
     if not (summary.graded or summary.unchanged or summary.attention):
-        say(f"Nothing is in submitted/ yet: run `nbgrader collect {ASSIGNMENT}`, or import zips.")
+        collect = shlex.join(["nbgrader", "collect", opened.assignment])
+        say(f"Nothing is in submitted/ yet: run `{collect}`, or import zips.")
     sys.exit(Exit.FAULT if summary.faulty else Exit.DONE)
 
 
 @course.command("import")
 @course_argument
 @click.argument("zips", metavar="ZIP...", type=options.EXISTING, nargs=-1, required=True)
+@options.assignment
 @options.pack
-def import_(root: Path, zips: tuple[Path, ...]) -> None:
+def import_(root: Path, zips: tuple[Path, ...], assignment: str | None) -> None:
     """Take in submit zips, and Canvas or Moodle downloads."""
     from relu_riddles.course.importing import import_zips
     from relu_riddles.course.layout import open_course
     from relu_riddles.views.terminal import print_table
 
     paths = [path.absolute() for path in zips]
-    with open_course(root, options.pack_folder()) as opened:
+    with open_course(root, assignment, options.pack_folder()) as opened:
         intake = import_zips(opened, paths)
     say(f"Imported {counted(len(intake.placed), 'attempt')}; {intake.unchanged:,} unchanged.")
     print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
     if intake.outdated:
-        lead = f"A later attempt stays. To go back, move submitted/<id>/{ASSIGNMENT} away first:"
+        folder = f"submitted/<id>/{opened.assignment}"
+        lead = f"A later attempt stays. To go back, move {folder} away first:"
         say("", lead, *(f"  {line}" for line in intake.outdated))
     if intake.unplaced:
         say("", "Could not place:", *(f"  {line}" for line in intake.unplaced))
@@ -112,24 +187,65 @@ def import_(root: Path, zips: tuple[Path, ...]) -> None:
 @click.option(
     "--csv", type=options.OUTPUT, metavar="FILE", help="Also write a row for each student."
 )
+@options.assignment
 @options.pack
-def report(root: Path, html: Path | None, csv: Path | None) -> None:
-    """Show the class, check by check."""
+def report(root: Path, html: Path | None, csv: Path | None, assignment: str | None) -> None:
+    """Show who needs your attention, and the class check by check."""
+    from relu_riddles.course.feedback import write_class_page
     from relu_riddles.course.layout import open_course
     from relu_riddles.course.results import read_classroom
-    from relu_riddles.views import tables, terminal
+    from relu_riddles.views import terminal
+    from relu_riddles.views.classroom import class_csv, class_tables
 
-    with open_course(root, options.pack_folder()) as opened:
+    page = html and html.absolute()
+    with open_course(root, assignment, options.pack_folder()) as opened:
         classroom = read_classroom(opened)
-    say(classroom.headline)
-    for table in tables.class_tables(classroom):
-        terminal.print_table(*table)
-    if html:
-        from relu_riddles.views.pages import class_page
-
-        save(html, class_page(classroom))
+        say(classroom.headline)
+        for table in class_tables(classroom):
+            terminal.print_table(*table)
+        if page:
+            folder = write_class_page(opened, classroom, page)
+            say(f"Wrote {html}, and the pages that it links to in {folder.name}/", err=True)
     if csv:
-        save(csv, tables.class_csv(classroom))
+        save(csv, class_csv(classroom))
+
+
+@course.command()
+@course_argument
+@click.option("--to", "system", type=click.Choice(["canvas", "moodle"], False), required=True)
+@click.option(
+    "--sheet",
+    type=options.EXISTING,
+    metavar="FILE",
+    required=True,
+    help="Canvas's gradebook export, or Moodle's grading worksheet.",
+)
+@click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="Where to write.")
+@click.option("--column", metavar="TITLE", help="Canvas's column. The default is the assignment.")
+@options.assignment
+@options.pack
+def export(
+    root: Path, system: str, sheet: Path, out: Path, column: str | None, assignment: str | None
+) -> None:
+    """Write grades.csv and feedback.zip, to upload to your LMS."""
+    if column and system != "canvas":
+        raise click.UsageError("--column is for Canvas. A Moodle worksheet has one grade column.")
+    if (out / "grades.csv").resolve() == (source := sheet.resolve()):
+        raise InputError(f"That would overwrite {sheet}. Name another folder with --out.")
+    from relu_riddles.course import exporting
+    from relu_riddles.course.layout import open_course
+    from relu_riddles.views.terminal import print_table
+
+    with open_course(root, assignment, options.pack_folder()) as opened:
+        grade_sheet = exporting.read_grade_sheet(system, source, column or opened.assignment)
+        done = exporting.export(opened, grade_sheet)
+    save(out / "grades.csv", done.grades)
+    save(out / "feedback.zip", done.feedback)
+    grades, files = counted(done.graded, "grade"), counted(done.feedback_files, "feedback file")
+    say(f"Exported {grades} and {files}; {done.scale}.")
+    print_table("Left out: the LMS keeps what it has", ["student", "name", "why"], done.left_out)
+    print_table("Exported, but look at these", ["student", "name", "why"], done.warnings)
+    say("", _UPLOADING[system] if done.graded else "There is no grade to upload.")
 
 
 @click.command()
@@ -147,20 +263,22 @@ def demo(folder: Path | None) -> None:
         workers.start()
         start_loading_torch()
         from relu_riddles.course.demo import run_demo
+        from relu_riddles.course.feedback import write_class_page
         from relu_riddles.course.layout import open_course
         from relu_riddles.course.results import read_classroom
-        from relu_riddles.views import pages, tables, terminal
+        from relu_riddles.views import terminal
+        from relu_riddles.views.classroom import score_table
 
         root = run_demo(folder, options.pack_folder(), workers, say)
     with open_course(root) as opened:
         classroom = read_classroom(opened)
-    (root / "class.html").write_text(pages.class_page(classroom), "utf-8")
-    terminal.print_table(*tables.score_table(classroom))
+        write_class_page(opened, classroom, root / "class.html")
+    terminal.print_table(*score_table(classroom))
     say(
         "",
         "The students are samples, and their answers are the pack's own. The results:",
         f"  grades        {folder / 'course' / 'grades.csv'}",
         f"  class report  {folder / 'course' / 'class.html'}",
-        f"  feedback      {folder / 'course' / 'feedback' / '<student>' / ASSIGNMENT}",
+        f"  feedback      {folder / 'course' / 'feedback' / '<student>' / opened.assignment}",
         f"  their work    {folder / 'students'}",
     )

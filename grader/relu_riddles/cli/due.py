@@ -11,7 +11,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([+-])(\d\d?):?(\d\d)?", re.IGNORECASE)
 _EXAMPLES = '"2027-01-31 23:59" for local time, or with +08:00, UTC or Europe/Paris after it'
 
 
-def parse_due(text: str) -> datetime:
+def parse_due(text: str, flag: str = "--due") -> datetime:
     """The instant, in the zone that it was given in. With no zone, that is the local one."""
     try:
         if not (parts := _FORM.fullmatch(text.strip())):
@@ -24,7 +24,7 @@ def parse_due(text: str) -> datetime:
             raise ValueError("the clocks change then, so that time is skipped or comes twice")
         return first.astimezone(zone)
     except (ValueError, OverflowError) as error:
-        raise InputError(f"--due {text!r} is refused: {error}. Write {_EXAMPLES}.") from error
+        raise InputError(f"{flag} {text!r} is refused: {error}. Write {_EXAMPLES}.") from error
 
 
 def _zone(name: str) -> tzinfo | None:

@@ -1,5 +1,6 @@
 """The instructor's commands that need no course."""
 
+import secrets
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 
 from relu_riddles.cli import options
 from relu_riddles.cli.common import Exit, keep_traceback, say, say_json, start_loading_torch
+from relu_riddles.common.disk import write_whole, zipped
 from relu_riddles.common.text import one_line
 
 
@@ -46,16 +48,34 @@ def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
+@click.option(
+    "--course",
+    "root",
+    type=options.FOLDER,
+    metavar="COURSE",
+    help="Also write the hand-out, with this course's riddles, points and limits.",
+)
+@options.assignment
+@click.option("--gradescope", is_flag=True, help="Also write an autograder for Gradescope.")
 @options.pack
-def release(folder: Path) -> None:
+def release(folder: Path, root: Path | None, assignment: str | None, gradescope: bool) -> None:
     """Write the students' wheel, which holds no secret."""
+    if assignment and not root:
+        raise click.UsageError("--assignment needs --course.")
     start_loading_torch()
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs.verify import require_sound
     from relu_riddles.packs.wheel import write_wheel
 
-    pack = options.chosen_pack()
-    for warning in require_sound(pack, Settings()):
+    if root:
+        from relu_riddles.course.layout import open_course
+
+        with open_course(root, assignment, options.pack_folder()) as course:
+            pack, settings, assignment = course.pack, course.settings, course.assignment
+            seed = course.store.seed
+    else:
+        pack, settings, seed = options.chosen_pack(), Settings(), ""
+    for warning in require_sound(pack, settings):
         say(warning, err=True)
     wheel = write_wheel(pack, folder)
     say(
@@ -63,6 +83,25 @@ def release(folder: Path) -> None:
         f"Students install it with: pip install {wheel.name}",
         f'To hand in through nbgrader:  pip install "{wheel.name}[exchange]"',
     )
+    from relu_riddles.packs.release import CourseHandout, autograder_zip
+
+    if assignment:
+        files, path = (
+            CourseHandout(pack, settings, assignment).files(),
+            folder / f"{assignment}.zip",
+        )
+        path.write_bytes(zipped({name: text.encode() for name, text in files.items()}))
+        say("", f"Wrote {path}", "Students unpack it into a new folder, and work there.")
+    if gradescope:
+        path = folder / "autograder.zip"
+        write_whole(
+            path, autograder_zip(pack, settings, seed or secrets.token_hex(32), wheel), 0o600
+        )
+        say(
+            "",
+            f"Wrote {path}",
+            "It holds the solutions, so it is not for students. Upload it to Gradescope.",
+        )
 
 
 @click.command()

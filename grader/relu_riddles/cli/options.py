@@ -26,6 +26,11 @@ pack = click.option(
     callback=_remember_pack,
     help="Use the riddles in this folder. The default is $RIDDLES_PACK, or the bundled ones.",
 )
+assignment = click.option(
+    "--assignment",
+    metavar="NAME",
+    help='One of several assignments. The default is the only one, or else "riddles".',
+)
 json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
 jobs = click.option(

@@ -17,7 +17,6 @@ from relu_riddles.cli.common import (
     stop,
 )
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT
 from relu_riddles.student.hints import hints
 
 if TYPE_CHECKING:
@@ -119,9 +118,10 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     from relu_riddles.student.submit import NotHandedIn, prepare_hand_in
     from relu_riddles.views import terminal
 
-    fetched = (path / ASSIGNMENT / SETTINGS_FILE).exists() and not (path / SETTINGS_FILE).exists()
-    if fetched and not zip_file:
-        raise InputError(f"The assignment is in {path / ASSIGNMENT}. Run `riddles submit` there.")
+    fetched = sorted(str(settings.parent) for settings in path.glob(f"*/{SETTINGS_FILE}"))
+    if fetched and not (zip_file or (path / SETTINGS_FILE).exists()):
+        places = " or ".join(fetched)
+        raise InputError(f"The assignment is in {places}. Run `riddles submit` there.")
     path = path.resolve()
     config = self_check_config(path, options.chosen_pack())
     hand_in = prepare_hand_in(path, config)
@@ -131,7 +131,7 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)
     try:
         if trouble and sys.stdin.isatty() and not click.confirm("Hand it in like this?", err=True):
-            raise NotHandedIn("Mend that, and run `riddles submit` again.")
+            raise NotHandedIn("Fix that, and run `riddles submit` again.")
         time, closing, _ = deliver(hand_in, path, config.settings, student, zip_file)
     except NotHandedIn as error:
         stop(Exit.NOT_PASSED, f"\nNOT handed in. {error}")

@@ -1,5 +1,7 @@
-"""Two ways to write files."""
+"""Ways to write files."""
 
+import io
+import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -22,3 +24,14 @@ def write_whole(path: Path, data: bytes, mode: int = 0o644) -> None:
     draft.write_bytes(data)
     draft.chmod(mode)
     draft.replace(path)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip of the files, in which scripts can be run. The same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

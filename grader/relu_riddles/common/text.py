@@ -31,3 +31,8 @@ def counted(amount: float, noun: str) -> str:
 def assignments(values: Mapping[str, float]) -> str:
     """Write values as `n = 4, start = 0`, with every digit that they have."""
     return ", ".join(f"{name} = {str(value).removesuffix('.0')}" for name, value in values.items())
+
+
+def no_formula(text: str) -> str:
+    """Text that a spreadsheet does not run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

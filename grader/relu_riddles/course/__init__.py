@@ -1,3 +1,1 @@
-"""The assignment in an nbgrader course. No other package imports nbgrader."""
-
-ASSIGNMENT = "riddles"
+"""Assignments in an nbgrader course. No other package imports nbgrader."""

@@ -1,77 +1,106 @@
-"""Add the assignment to a new or existing course, or bring it up to date."""
+"""Add an assignment to a new or existing course, or bring it up to date."""
 
 import json
 import os
+import re
 import sysconfig
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import msgspec
-import tomlkit
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import ClearSolutions
 
 from relu_riddles.common.disk import write_whole
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT, configuration, hook
+from relu_riddles.course import configuration, hook
+from relu_riddles.course.enrolling import inherit_groups
 from relu_riddles.course.gradebook import NOTEBOOK_NAME, explained, require_current_schema
-from relu_riddles.course.layout import Course, entered
-from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.hidden import hidden_checks
-from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.course.layout import Course, entered, settings_name
+from relu_riddles.course.store import default_assignment
+from relu_riddles.model.pack import open_pack
 from relu_riddles.model.program import NOTEBOOK
-from relu_riddles.model.settings import SETTINGS_FILE, read_settings
-from relu_riddles.packs.handout import STUB_LINE, Handout
+from relu_riddles.model.settings import ASSIGNMENT_NAME, SETTINGS_FILE, read_settings
+from relu_riddles.packs.handout import STUB_LINE
+from relu_riddles.packs.release import CourseHandout
 from relu_riddles.packs.verify import require_sound
 
 
 @dataclass(frozen=True)
 class Added:
+    """What `add_assignment` did. `remarks` tell of changes that the instructor may not expect."""
+
     course_id: str
+    name: str
     exchange: str
     points: list[float]
     due: datetime | None
     released: bool
+    remarks: list[str]
     warnings: list[str]
 
 
 def add_assignment(
-    root: Path, pack_folder: Path | None, exchange: Path | None, due: datetime | None
+    root: Path,
+    name: str | None,
+    pack_folder: Path | None,
+    exchange: Path | None,
+    due: datetime | None,
 ) -> Added:
-    """Add or update the assignment. Nothing is written until pack and course are checked."""
+    """Add or update an assignment. Nothing is written until pack and course are checked."""
     root, exchange = root.resolve(), exchange and exchange.resolve()
-    settings = read_settings(root)
+    name = default_assignment(root) if name is None else name
+    if not re.fullmatch(ASSIGNMENT_NAME, name):
+        raise InputError(
+            f"{name!r} cannot be an assignment's name. Use up to 60 letters, digits, spaces, dots "
+            "and dashes, with a letter or a digit at each end."
+        )
+    settings = read_settings(root, settings_name(name))
     pack = open_pack(pack_folder or (settings.pack and root / settings.pack))
     warnings = require_sound(pack, settings)
-    with hidden_checks(GradingConfig(pack, settings, confinement=None)) as checks:
-        further = {c.id: (c.points, c.description) for c in checks if not c.rule}
-    handout = Handout(pack.riddles, settings, further)
-    files = handout.files(stubs=True, notebook=True, grade_cells=True)
-    roles = _roles(files[NOTEBOOK])
+    handout = CourseHandout(pack, settings, name)
+    roles = _roles(handout.files()[NOTEBOOK])
 
     # nbgrader looks for alembic on the PATH, where an environment that is not activated lacks it.
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
     root.mkdir(parents=True, exist_ok=True)
-    with entered(root) as course, explained(course.directory.db_url):
+    with entered(root, name) as course, explained(course.directory.db_url):
         additions = configuration.nbgrader_additions(course, exchange)
         _require_room(course, roles)
+        is_new = not course.store.exists
         course.store.create(course.directory.groupshared)
+        configuration.remember_pack(course, pack)
     configuration.append_to_nbgrader_config(root, additions)
-    configuration.remember_pack(root, pack)
-    with entered(root) as course, course.store.exclusively(), explained(course.directory.db_url):
-        place = _prepare_exchange(course)
+    with (
+        entered(root, name) as course,
+        course.store.exclusively(),
+        explained(course.directory.db_url),
+    ):
+        remarks = inherit_groups(course) if is_new else _remove_old_stubs(course)
+        place, course_id = _prepare_exchange(course), course.directory.course_id
+        files = handout.files(course=course_id, exchange=place)
         files[NOTEBOOK] = _with_solution_regions(files[NOTEBOOK], course)
-        files[SETTINGS_FILE] = _settings_for_students(course, pack, place)
-        for name, text in files.items():
-            write_whole(course.folder("source") / name, text.encode(), 0o664)
+        for file, text in files.items():
+            write_whole(course.folder("source") / file, text.encode(), 0o664)
         stored_due = _generate(course, roles, due)
-        name = course.directory.course_id
-        released = bool(place) and os.path.exists(Path(place, name, "outbound", ASSIGNMENT))
-        points = [check.points for check in checks]
-        return Added(name, place, points, stored_due, released, warnings)
+        released = bool(place) and os.path.exists(Path(place, course_id, "outbound", name))
+        points = [check.points for check in handout.checks]
+        return Added(course_id, name, place, points, stored_due, released, remarks, warnings)
+
+
+def _remove_old_stubs(course: Course) -> list[str]:
+    """Take out the stubs of riddles that the assignment no longer has, and say what happened."""
+    source, now = course.folder("source"), [riddle.id for riddle in course.pack.riddles]
+    before = read_settings(source).riddles
+    for riddle in filter(str.isidentifier, set(before) - set(now)):
+        (source / f"{riddle}.py").unlink(missing_ok=True)
+    had = f" Its riddles were {', '.join(before)}, and are now {', '.join(now)}."
+    return [
+        f"The assignment {course.assignment} existed, so it was updated.{had * (before != now)}",
+        "To add another one, run this with --assignment NAME.",
+    ]
 
 
 def _roles(notebook: str) -> dict[str, dict[str, Any]]:
@@ -84,9 +113,9 @@ def _gradebook(course: Course) -> Any:
     return Gradebook(course.directory.db_url, course.directory.course_id or "default_course")
 
 
-def _graded_notebook(gradebook: Any) -> Any:
+def _graded_notebook(course: Course, gradebook: Any) -> Any:
     try:
-        notebook = gradebook.find_notebook(NOTEBOOK_NAME, ASSIGNMENT)
+        notebook = gradebook.find_notebook(NOTEBOOK_NAME, course.assignment)
     except MissingEntry:
         return None
     return notebook if notebook.num_submissions else None
@@ -95,17 +124,19 @@ def _graded_notebook(gradebook: Any) -> Any:
 def _require_room(course: Course, roles: dict[str, Any]) -> None:
     require_current_schema(course.directory.db_url)
     with _gradebook(course) as gradebook:
-        notebook = _graded_notebook(gradebook)
+        notebook = _graded_notebook(course, gradebook)
         if not course.store.exists:
             ours = (course.folder("source") / SETTINGS_FILE).exists()
             if not ours and (notebook or any(course.folder("source").glob("*"))):
                 raise InputError(
-                    f"This course has an assignment {ASSIGNMENT} of its own. Rename that one first."
+                    f"This course has an assignment {course.assignment} of its own. Choose "
+                    "another name with --assignment."
                 )
         if notebook and (gone := {cell.name for cell in notebook.grade_cells} - roles.keys()):
             raise InputError(
                 f"Work has been graded on {min(gone)}, which this pack lacks, and removing the "
-                f"cell would lose its scores. Keep the check, with 0 points in {SETTINGS_FILE}."
+                f"cell would lose its scores. Keep the check, with 0 points in "
+                f"{settings_name(course.assignment)}, or add a new assignment with --assignment."
             )
 
 
@@ -127,26 +158,12 @@ def _with_solution_regions(notebook: str, course: Course) -> str:
     return notebook.replace(STUB_LINE, json.dumps(region)[1:-1])
 
 
-def _settings_for_students(course: Course, pack: Pack, exchange: str) -> str:
-    public = {
-        "version": 1,
-        "riddles": [riddle.id for riddle in pack.riddles],
-        "course": course.directory.course_id,
-        "exchange": exchange,
-        "points": course.settings.all_points,
-        "limits": msgspec.to_builtins(course.settings.limits),
-    }
-    return "# For `riddles check` and `riddles submit`. Grading uses the course's own copy.\n" + (
-        tomlkit.dumps(public)
-    )
-
-
 def _generate(course: Course, roles: dict[str, Any], due: datetime | None) -> datetime | None:
     """Run nbgrader's `generate_assignment`, and give the due date that then stands."""
-    where = (NOTEBOOK_NAME, ASSIGNMENT)
+    where = (NOTEBOOK_NAME, course.assignment)
     with _gradebook(course) as gradebook:
         # nbgrader refuses new cells once work is graded. Our grader adds the rows that they need.
-        for name, role in roles.items() if _graded_notebook(gradebook) else ():
+        for name, role in roles.items() if _graded_notebook(course, gradebook) else ():
             gradebook.update_or_create_source_cell(name, *where, cell_type="code")
             if role["grade"]:
                 points = role["points"]
@@ -165,8 +182,8 @@ def _generate(course: Course, roles: dict[str, Any], due: datetime | None) -> da
     with _gradebook(course) as gradebook:
         if due:
             utc = due.astimezone(UTC).replace(tzinfo=None)
-            gradebook.update_or_create_assignment(ASSIGNMENT, duedate=utc)
-        stored: datetime | None = gradebook.find_assignment(ASSIGNMENT).duedate
+            gradebook.update_or_create_assignment(course.assignment, duedate=utc)
+        stored: datetime | None = gradebook.find_assignment(course.assignment).duedate
     return due or (stored and stored.replace(tzinfo=UTC))
 
 

@@ -1,22 +1,24 @@
 """Grade `submitted/` into the gradebook: only what has changed, a batch per transaction."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
-from nbgrader.preprocessors import AssignLatePenalties
+from msgspec import structs
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import one_line
-from relu_riddles.course.collected import Collected, read_collected
-from relu_riddles.course.feedback import FeedbackWriter
+from relu_riddles.course import configuration
+from relu_riddles.course.adjusting import Adjuster, Entries, earlier_manual, expected_scores
+from relu_riddles.course.autograded import NotebookWriter
+from relu_riddles.course.collected import Collected, collected_work
 from relu_riddles.course.gradebook import Book, open_gradebook
-from relu_riddles.course.layout import Course
+from relu_riddles.course.layout import Course, settings_name
+from relu_riddles.course.results import classroom_of, rules_digest
 from relu_riddles.course.store import Graded
 from relu_riddles.course.summary import RunSummary
 from relu_riddles.grading.config import GradingConfig, confinement_for
@@ -27,10 +29,11 @@ from relu_riddles.packs.cells import grade_id
 from relu_riddles.packs.wheel import package_files
 
 _BATCH, _BATCH_SECONDS = 200, 2
-_GONE = "No work is in submitted/, so the scores in the gradebook stay as they are."
 
 Progress = Callable[[int, int], object]
-Result = tuple[Collected, Report]
+# One hand-in: the same work for each student that it counts for.
+Shares = list[Collected]
+Result = tuple[Shares, Report]
 
 
 @dataclass(frozen=True)
@@ -51,13 +54,13 @@ def grade_course(
     """Grade all work that has changed. `progress` is told how many are done, of how many."""
     course.pack.require_solutions()
     lock = nullcontext() if options.dry_run else course.store.exclusively()
-    with lock, open_gradebook(course.directory.db_url) as book:
+    with lock, open_gradebook(course) as book:
         run = _Run(course, book, options)
         pending = run.changed_work()
-        reports = workers.grade(run.config, [work.folder for work in pending])
+        reports = workers.grade(run.config, [shares[0].folder for shares in pending])
         for batch in _batches(zip(pending, reports, strict=True), len(pending), progress):
             run.record(batch)
-        return run.summary
+        return run.finish()
 
 
 def _batches(results: Iterable[Result], total: int, progress: Progress) -> Iterator[list[Result]]:
@@ -84,99 +87,126 @@ class _Run:
         self.config = GradingConfig(
             course.pack, settings, confinement, seed, keep_networks=pictures
         )
-        self.feedback = FeedbackWriter(course, pictures)
-        self.summary = RunSummary(options.dry_run, self.config.confined, course.store.repairs)
+        self.notebooks, self.adjuster = NotebookWriter(course, pictures), Adjuster(course, book)
+        self.summary = RunSummary(
+            course.assignment, options.dry_run, self.config.confined, course.store.repairs
+        )
+        self.rules = rules_digest(course)
+        parts = [
+            self.rules,
+            package_files(),
+            self.config.confined,
+            pictures,
+            self.notebooks.template,
+        ]
+        self.grader = sha256(msgspec.msgpack.encode(parts)).hexdigest()
+        self.work = collected_work(course, self._students())
 
-    def changed_work(self) -> list[Collected]:
-        """List the work to grade, and bring the late penalties of the rest up to date."""
+    def changed_work(self) -> list[Shares]:
+        """List the work to grade, and bring the entries of the rest up to date."""
         self._begin()
-        self.book.rollback()
-        entries, digest = self.book.entries(), self._rules_digest()
-        pending, repriced = [], {}
-        students = self._students()
-        if self.options.students == "*":
-            excluded = self.course.directory.student_id_exclude.split(",")
-            for student in entries.keys() - {*students, *excluded}:
-                self.summary.attention.setdefault(student, [_GONE])
-        for student, folder in students.items():
-            work = read_collected(student, folder, self.course.settings.limits, digest)
-            record, entry = self.course.store.graded.get(student), entries.get(student)
-            if not (record and entry and self._stands(work, record, entry)):
-                pending.append(work)
-                continue
-            self.summary.unchanged += 1
-            self._note_attention(student, record, entry)
-            if (after := self._with_penalty(student, entry)) != entry:
-                repriced[student] = after
-                self._note_change(student, entry, after)
-        if repriced and not self.options.dry_run:
-            self.book.store(repriced, regraded=False)
-            self.book.commit()
+        entries, records = self.book.entries(), self.course.store.graded.all()
+        by_author: dict[str, Shares] = {}
+        for work in self.work.values():
+            by_author.setdefault(work.author, []).append(work)
+        pending, standing = [], dict[str, GradebookEntry]()
+        for shares in by_author.values():
+            if all(self._stands(work, records.get(work.student), entries) for work in shares):
+                self.summary.unchanged += 1
+                standing |= {work.student: entries[work.student] for work in shares}
+            else:
+                pending.append(shares)
+        after = self.adjuster.adjusted(standing, records)
+        former = self._former_members(entries, records)
+        changed = {s: entry for s, entry in (after | former).items() if entry != entries[s]}
+        for student, entry in changed.items():
+            self._note_change(student, entries[student], entry)
+        if not self.options.dry_run:
+            self.adjuster.store(changed, records)
+            for student in former:
+                self.course.store.graded.drop(student)
         return pending
 
     def record(self, batch: list[Result]) -> None:
         """Store a batch. Our own records come last, so that an interrupted one is graded again."""
-        store = self.course.store.graded
         self._require_cells(batch[0][1])
         self._begin()
-        before = self.book.entries([work.student for work, _ in batch])
+        shared = [(work, report) for shares, report in batch for work in shares]
+        before = self.book.entries([work.student for work, _ in shared])
         after, records = {}, {}
-        for work, report in batch:
+        for work, report in shared:
             student = work.student
             after[student], records[student] = self._regraded(work, report, before.get(student))
-            self._note_change(student, before.get(student), after[student])
-            self._note_attention(student, records[student], after[student])
-            self.summary.graded += 1
-            self.summary.faulty |= report.faulty
+        after = self.adjuster.adjusted(after, records)
+        for student, entry in after.items():
+            self._note_change(student, before.get(student), entry)
+        self.summary.graded += len(batch)
+        self.summary.faulty |= any(report.faulty for _, report in batch)
         if self.options.dry_run:
+            self.summary.attention |= {s: r.attention for s, r in records.items() if r.attention}
             return
-        self.book.store(after, regraded=True)
-        for work, report in batch:
-            store.drop(work.student)
-            self.feedback.write(work, report)
+        for work, report in shared:
+            if earlier := self.course.store.graded.get(work.student):
+                self.course.store.graded.put(work.student, structs.replace(earlier, fingerprint=""))
+            self.notebooks.write(work, report)
             if report.tracebacks:
                 log = self.course.store.keep_traceback(work.student, report.tracebacks)
                 self.summary.fault_logs = log.parent
-        self.book.commit()
-        for student, record in records.items():
-            store.put(student, record)
+        self.adjuster.store(after, records)
+
+    def finish(self) -> RunSummary:
+        for student in classroom_of(self.course, self.book, self.work).students:
+            asked_for = self.options.students == "*" or student.id in self.work
+            only_pretended = self.options.dry_run and student.outdated
+            if student.attention and asked_for and not only_pretended:
+                self.summary.attention.setdefault(student.id, list(map(str, student.attention)))
+        if self.options.pictures and not (self.course.settings.pictures or self.options.dry_run):
+            configuration.remember(self.course, pictures=True)
+            settings = settings_name(self.course.assignment)
+            self.summary.remarks.append(f"Pictures stay on, until you turn them off in {settings}.")
+        return self.summary
 
     def _begin(self) -> None:
         if not self.options.dry_run:
             self.book.lock()
 
-    def _students(self) -> dict[str, Path]:
+    def _students(self) -> Iterator[str]:
         found = self.course.students("submitted", self.options.students)
         enrolled = found if self.options.enrol else self.book.people()
-        for student in list(found):
+        for student in found:
             if one_line(student) != student or len(student.encode()) > 240:
                 why = "Not graded: this folder's name cannot be a student's id. Rename it."
+                self.summary.attention[student] = [why]
             elif student not in enrolled:
-                why = "Not graded: this student is not in the gradebook."
+                self.summary.attention[student] = [
+                    "Not graded: this student is not in the gradebook."
+                ]
             else:
-                continue
-            self.summary.attention[student] = [why]
-            del found[student]
-        return found
+                yield student
 
-    def _rules_digest(self) -> str:
-        config, pack = self.config, self.course.pack
-        files = [*pack.definitions, *sorted(pack.solutions.rglob("*"))]
-        kept = [f for f in files if f.is_file() and not _decides_nothing(f.relative_to(pack.root))]
-        parts = [
-            {file.relative_to(pack.root).as_posix(): file.read_bytes() for file in kept},
-            package_files(),
-            [config.seed, config.confined, config.keep_networks],
-            [config.settings.all_points, config.settings.limits, self.feedback.template],
-        ]
-        return sha256(msgspec.msgpack.encode(parts)).hexdigest()
-
-    def _stands(self, work: Collected, record: Graded, entry: GradebookEntry) -> bool:
+    def _stands(self, work: Collected, record: Graded | None, entries: Entries) -> bool:
+        if self.options.force or not record or work.student not in entries:
+            return False
         return (
-            not self.options.force
-            and (record.fingerprint, record.scores) == (work.fingerprint, entry.auto_scores)
-            and self.feedback.exists(work.student)
+            record.fingerprint == work.fingerprint(self.grader)
+            and entries[work.student].auto_scores
+            in (record.scores, expected_scores(record, entries))
+            and self.notebooks.exists(work.student)
         )
+
+    def _former_members(
+        self, entries: Entries, records: Mapping[str, Graded]
+    ) -> dict[str, GradebookEntry]:
+        """Take the scores of a group's work from those for whom it no longer counts."""
+        if self.options.students != "*":
+            return {}
+        return {
+            student: replace(
+                entry, marks={c: m._replace(auto=None) for c, m in entry.marks.items()}
+            )
+            for student, entry in entries.items()
+            if student not in self.work and student in records and records[student].author
+        }
 
     def _require_cells(self, report: Report) -> None:
         wanted = {grade_id(check.id): check.max_score for check in report.checks}
@@ -185,49 +215,41 @@ class _Run:
         if different := wanted.items() ^ cells.items():
             raise InputError(
                 f"The checks and the gradebook's cells differ at {min(different)[0]}. After a "
-                "change of checks or points, run `riddles course init` on this course again."
+                f"change of checks or points, run `{self.course.command('init')}` in the course."
             )
 
     def _regraded(
         self, work: Collected, report: Report, before: GradebookEntry | None
     ) -> tuple[GradebookEntry, Graded]:
         before, earlier = before or GradebookEntry(), self.course.store.graded.get(work.student)
+        same_work = earlier if earlier and earlier.work == work.digest else None
         marks = {name: before.marks.get(name, Mark()) for name in self.book.points}
         for check in report.checks:
             name = grade_id(check.id)
             # A fault of ours says nothing about the work, so the score of this same work stays.
-            if check.status != "error" or not (earlier and earlier.work == work.digest):
+            if check.status != "error" or not same_work:
                 marks[name] = marks[name]._replace(auto=None if check.undecided else check.score)
-        attention = [*report.attention, *work.attention]
+        attention, handed_in = [*report.attention, *work.attention], work.time
+        if same_work:
+            suspect, news = earlier_manual(same_work, before), attention != same_work.attention
+            handed_in = handed_in and min(handed_in, before.timestamp or handed_in)
+        else:
+            suspect, news = before.manual_scores if earlier else {}, True
         by_hand = bool(before.flagged) and not (earlier and earlier.flagged)
-        after = replace(before, marks=marks, timestamp=work.time, flagged=by_hand or any(attention))
-        record = Graded(
-            "" if report.faulty else work.fingerprint,
-            after.auto_scores,
-            after.flagged and not by_hand,
-            attention,
-            msgspec.Raw(msgspec.json.encode(report.published() | {"submission": work.student})),
-            work.digest,
+        ours = bool(suspect or (attention and (news or before.flagged)))
+        after = replace(before, marks=marks, timestamp=handed_in, flagged=by_hand or ours)
+        published = report.published() | {"submission": work.student}
+        return after, Graded(
+            fingerprint="" if report.faulty else work.fingerprint(self.grader),
+            scores=after.auto_scores,
+            flagged=ours and not by_hand,
+            attention=attention,
+            report=msgspec.Raw(msgspec.json.encode(published)),
+            work=work.digest,
+            rules=self.rules,
+            author="" if work.author == work.student else work.author,
+            earlier_manual=suspect,
         )
-        return self._with_penalty(work.student, after), record
-
-    def _with_penalty(self, student: str, entry: GradebookEntry) -> GradebookEntry:
-        if not (late := entry.seconds_late(self.book.due)):
-            return replace(entry, penalty=None)
-        try:
-            asked = self._late_policy(student, entry.raw_score, late)
-            penalty = None if asked is None else min(max(0, float(asked)), entry.raw_score)
-        except Exception as error:
-            raise InputError(
-                f"The course's late policy failed for {student}: {type(error).__name__}: {error}"
-            ) from error
-        return replace(entry, penalty=penalty)
-
-    @cached_property
-    def _late_policy(self) -> Callable[[str, float, float], float | None]:
-        penalties = AssignLatePenalties(parent=self.course.app)
-        penalties.init_plugin()
-        return penalties.plugin_inst.late_submission_penalty  # type: ignore[no-any-return]
 
     def _note_change(
         self, student: str, before: GradebookEntry | None, after: GradebookEntry
@@ -237,12 +259,3 @@ class _Run:
         elif before.final != after.final:
             self.summary.moved[student] = (before.final, after.final)
         self.summary.stale_feedback |= self.course.folder("feedback", student).exists()
-
-    def _note_attention(self, student: str, record: Graded, entry: GradebookEntry) -> None:
-        damage = self.course.store.damaged_import(student)
-        if open_matters := entry.still_open(record.attention) + damage:
-            self.summary.attention[student] = open_matters
-
-
-def _decides_nothing(path: Path) -> bool:
-    return any(part in ("near_misses", "__pycache__") or part[0] == "." for part in path.parts)

@@ -7,14 +7,12 @@ from pathlib import Path
 import tomlkit
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT
-from relu_riddles.course.layout import CONFIG_FILE, Course
+from relu_riddles.course.layout import CONFIG_FILE, Course, settings_name
 from relu_riddles.model.pack import Pack, bundled_pack
-from relu_riddles.model.settings import SETTINGS_FILE
 
-_HOOK = f"""\
-# ReLU Riddles: `nbgrader autograde` and the formgrader hand the assignment "{ASSIGNMENT}" to its
-# own grader. Where that is not installed, they fail on this one assignment.
+_HOOK = """\
+# ReLU Riddles: `nbgrader autograde` and the formgrader hand its assignments to its own
+# grader. Where that is not installed, they fail on those assignments.
 try:
     import relu_riddles.course.hook
 except ImportError:
@@ -24,7 +22,7 @@ else:
 """
 
 _SETTINGS = """\
-# Settings of the assignment "riddles". After a change, run `riddles course init` here again.
+# Settings of the assignment "{}". After a change, run `riddles course init` here again.
 version = 1
 pack = ""           # the folder of your own riddles; empty for the bundled ones
 pictures = false    # put a picture of each failed riddle into the feedback
@@ -78,13 +76,19 @@ def append_to_nbgrader_config(root: Path, additions: str) -> None:
             file.write("\n\n" * bool(file.tell()) + additions)
 
 
-def remember_pack(root: Path, pack: Pack) -> None:
-    path = root / SETTINGS_FILE
+def remember_pack(course: Course, pack: Pack) -> None:
+    inside = pack.root.is_relative_to(course.root)  # then it moves with the course
+    place = str(pack.root.relative_to(course.root) if inside else pack.root)
+    remember(course, pack="" if pack == bundled_pack() else place)
+
+
+def remember(course: Course, **values: object) -> None:
+    """Set these of the assignment's settings."""
+    path = course.root / settings_name(course.assignment)
     before = path.read_text("utf-8-sig") if path.exists() else ""
-    document = tomlkit.parse(before or _SETTINGS)
-    inside = pack.root.is_relative_to(root)  # then it moves with the course
-    place = str(pack.root.relative_to(root) if inside else pack.root)
-    if document.get("pack", "") != (named := "" if pack == bundled_pack() else place):
-        document["pack"] = named
+    document = tomlkit.parse(before or _SETTINGS.format(course.assignment))
+    for name, value in values.items():
+        if document.get(name, type(value)()) != value:
+            document[name] = value
     if (after := tomlkit.dumps(document)) != before:
         path.write_text(after, "utf-8")

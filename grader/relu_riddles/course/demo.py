@@ -10,7 +10,6 @@ from nbgrader.converters import GenerateFeedback
 from nbgrader.plugins import CsvExportPlugin
 
 from relu_riddles.common.disk import write_files
-from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.assignment import add_assignment
 from relu_riddles.course.autograde import Options, grade_course
 from relu_riddles.course.exchange import exchange_step, send
@@ -46,26 +45,26 @@ def run_demo(
     root = folder.resolve() / "course"
     say("Instructor: riddles course init, nbgrader release_assignment")
     write_files(root, {CONFIG_FILE: _CONFIG.encode()})
-    add_assignment(root, pack, exchange=None, due=None)
+    add_assignment(root, None, pack, exchange=None, due=None)
     with open_course(root) as course:
-        exchange_step(course.app, "ReleaseAssignment").start()
+        exchange_step(course.app, course.assignment, "ReleaseAssignment").start()
         say("Students: nbgrader fetch_assignment, riddles submit")
         homes = {}
         for student, files in _sample_class(course):
             home = homes[student] = root.parent / "students" / student
             home.mkdir(parents=True)
             _as_student(course, "FetchAssignment", home).start()
-            write_files(home / ASSIGNMENT, files)
-            config = self_check_config(home / ASSIGNMENT, course.pack)
-            send(course.app, prepare_hand_in(home / ASSIGNMENT, config), student)
+            write_files(home / course.assignment, files)
+            config = self_check_config(home / course.assignment, course.pack)
+            send(course.app, prepare_hand_in(home / course.assignment, config), student)
 
         say("Instructor: nbgrader collect, riddles course grade")
-        exchange_step(course.app, "Collect", check_owner=False).start()
+        exchange_step(course.app, course.assignment, "Collect", check_owner=False).start()
         # The sample answers are the pack's own, so they may run where there are no guards.
         grade_course(course, workers, Options(pictures=True, unconfined=not config.confined))
         say("Instructor: nbgrader generate_feedback, release_feedback, export")
         GenerateFeedback(coursedir=course.directory, parent=course.app).start()
-        exchange_step(course.app, "ReleaseFeedback").start()
+        exchange_step(course.app, course.assignment, "ReleaseFeedback").start()
         with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
             CsvExportPlugin(parent=course.app, to=str(root / "grades.csv")).export(gradebook)
         say("Students: nbgrader fetch_feedback")
@@ -76,7 +75,7 @@ def run_demo(
 
 def _as_student(course: Course, step: str, home: Path) -> Any:
     course.app.config.Exchange.cache = str(home / ".cache")
-    return exchange_step(course.app, step, home.name, assignment_dir=str(home))
+    return exchange_step(course.app, course.assignment, step, home.name, assignment_dir=str(home))
 
 
 def _sample_class(course: Course) -> Iterator[tuple[str, Files]]:

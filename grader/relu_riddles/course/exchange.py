@@ -14,9 +14,8 @@ from traitlets.config import Config
 
 from relu_riddles.common.disk import write_files
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT
 from relu_riddles.course.layout import load_app
-from relu_riddles.model.settings import Settings
+from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, Settings
 from relu_riddles.student.submit import HandIn, NotHandedIn
 
 
@@ -35,9 +34,11 @@ def find_exchange(folder: Path, settings: Settings) -> Any:
     return app
 
 
-def exchange_step(app: Any, step: str, student: str | None = None, **traits: object) -> Any:
+def exchange_step(
+    app: Any, assignment: str, step: str, student: str | None = None, **traits: object
+) -> Any:
     """One of the configured exchange's classes, such as "Submit", ready to start."""
-    directory = CourseDirectory(parent=app, assignment_id=ASSIGNMENT)
+    directory = CourseDirectory(parent=app, assignment_id=assignment)
     directory.student_id = student or directory.student_id
     make = getattr(ExchangeFactory(parent=app), step)
     authenticator = Authenticator(parent=app)
@@ -48,13 +49,14 @@ def send(app: Any, hand_in: HandIn, student: str | None) -> tuple[str, str]:
     """Hand the work in. Return the course's id and the exchange's own timestamp."""
     if student and set(student) & set("*+/"):
         raise InputError("The exchange takes no student id with a *, a + or a / in it.")
+    assignment = hand_in.assignment or DEFAULT_ASSIGNMENT
     with tempfile.TemporaryDirectory() as stage:
         # The exchange takes a folder with the assignment's name, and only these files are to go.
-        write_files(Path(stage, ASSIGNMENT), hand_in.files)
+        write_files(Path(stage, assignment), hand_in.files)
         where = {"assignment_dir": stage, "path_includes_course": False}
         app.update_config(Config({"Exchange": where}))
-        submit = exchange_step(app, "Submit", student, **where)
-        _require_nothing_dropped(submit.coursedir, Path(stage, ASSIGNMENT))
+        submit = exchange_step(app, assignment, "Submit", student, **where)
+        _require_nothing_dropped(submit.coursedir, Path(stage, assignment))
         app.log.disabled = True  # what it would log, it also raises
         try:
             submit.start()

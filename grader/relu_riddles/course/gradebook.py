@@ -10,8 +10,8 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT
-from relu_riddles.lms.roster import Person
+from relu_riddles.course.layout import Course
+from relu_riddles.lms.matching import Person
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.scores import GradebookEntry, Mark
 
@@ -40,7 +40,7 @@ def explained(url: str) -> Iterator[None]:
             "readonly": "Get permission to write to it and to its folder",
         }
         cause = str(error.orig)
-        remedy = next((r for word, r in remedies.items() if word in cause), "Mend or restore it")
+        remedy = next((r for word, r in remedies.items() if word in cause), "Repair or restore it")
         raise InputError(
             f"The gradebook {sql.make_url(url).database} cannot be used: {cause}. {remedy}, and "
             "run this again. It goes on from what is stored, and nothing is half written."
@@ -56,13 +56,14 @@ def require_current_schema(url: str) -> None:
 
 
 @contextmanager
-def open_gradebook(url: str) -> Iterator["Book"]:
+def open_gradebook(course: Course) -> Iterator["Book"]:
+    url = course.directory.db_url
     address = sql.make_url(url)
     if address.get_backend_name() == "sqlite" and not Path(address.database or "").exists():
         raise InputError(f"The gradebook {address.database} is missing. {_INIT_AGAIN}")
     require_current_schema(url)
     with _connected(url) as connection:
-        yield Book(connection)
+        yield Book(connection, course.assignment)
 
 
 @contextmanager
@@ -74,17 +75,17 @@ def _connected(url: str) -> Iterator[sql.Connection]:
 class Book:
     """The assignment's part of the gradebook. Nothing is stored before `commit`."""
 
-    def __init__(self, connection: sql.Connection) -> None:
+    def __init__(self, connection: sql.Connection, name: str) -> None:
         self._run = connection.execute
         self.commit, self.rollback = connection.commit, connection.rollback
         assignment, notebook = _TABLES["assignment"], _TABLES["notebook"]
         found = self._run(
             sql.select(assignment.c.id, notebook.c.id, assignment.c.duedate)
             .join_from(assignment, notebook)
-            .where(assignment.c.name == ASSIGNMENT, notebook.c.name == NOTEBOOK_NAME)
+            .where(assignment.c.name == name, notebook.c.name == NOTEBOOK_NAME)
         ).first()
         if found is None:
-            raise InputError(f"The gradebook has no assignment {ASSIGNMENT}. {_INIT_AGAIN}")
+            raise InputError(f"The gradebook has no assignment {name}. {_INIT_AGAIN}")
         self._assignment, self._notebook = found[:2]
         self.due: datetime | None = found[2]
         graded = [*self._cells("grade_cells"), *self._cells("task_cells")]
@@ -96,7 +97,7 @@ class Book:
 
     def people(self) -> dict[str, Person]:
         return {
-            s.id: Person(s.first_name or "", s.last_name or "", s.lms_user_id)
+            s.id: Person(s.first_name or "", s.last_name or "", s.lms_user_id, s.email)
             for s in self._run(sql.select(_STUDENT).order_by(_STUDENT.c.id))
         }
 
@@ -115,34 +116,45 @@ class Book:
             s: GradebookEntry(marks.get(s, {}), *values) for s, *values in self._run(query).all()
         }
 
+    def comments(self) -> dict[str, dict[str, str]]:
+        """What was written by hand, by student and then by the name of the cell."""
+        query = self._sheets(None, _CELL.c.name, _COMMENT.c.manual_comment)
+        query = query.join(_COMMENT).join(_CELL, _CELL.c.id == _COMMENT.c.cell_id)
+        found: dict[str, dict[str, str]] = {}
+        for student, cell, text in self._run(query.where(_COMMENT.c.manual_comment != "")).all():
+            found.setdefault(student, {})[cell] = text
+        return found
+
     def lock(self) -> None:
         """Take the write lock now: fail early, and let nobody write between a read and a write."""
         table = _TABLES["assignment"]
-        self._run(sql.update(table).where(table.c.id == self._assignment).values(name=ASSIGNMENT))
+        self._run(sql.update(table).where(table.c.id == self._assignment).values(name=table.c.name))
 
-    def enrol(self, people: Mapping[str, Person]) -> None:
-        """Add students to the gradebook. What it already knows of a student stays."""
+    def enrol(self, people: Mapping[str, Person], rename: bool = False) -> None:
+        """Add students to the gradebook. What it knows stays, except for a name with `rename`."""
         query = sql.select(_STUDENT).where(_STUDENT.c.id.in_(people))
         known = {row.id: row for row in self._run(query).all()}
         rows = []
         for student, person in people.items():
-            old = known.get(student)
-            # `nbgrader export` does not quote, so a comma would shift the score's column.
-            name = " ".join(person.name.replace(",", " ").replace('"', "'").split())
-            named = old and (old.first_name or old.last_name)
-            last_name = old.last_name if old and named else name.lstrip("=+-@ ")[:128] or None
-            lms_id = (old and old.lms_user_id) or person.lms_id
-            rows.append({"id": student, "last_name": last_name, "lms_user_id": lms_id})
+            old, names = known.get(student), (_unquoted(person.first), _unquoted(person.last))
+            if old and (old.first_name or old.last_name) and not (rename and person.name):
+                names = (old.first_name, old.last_name)
+            rows.append(
+                {"id": student, "first_name": names[0], "last_name": names[1]}
+                | {"lms_user_id": (old and old.lms_user_id) or person.lms_id}
+                | {"email": (old and old.email) or _unquoted(person.email or "")}
+            )
         self._upsert(_STUDENT, ["id"], rows)
 
-    def store(self, entries: Mapping[str, GradebookEntry], regraded: bool) -> None:
-        """Write the entries, but never a manual score, comment, extra credit or extension."""
+    def store(self, entries: Mapping[str, GradebookEntry]) -> None:
+        """Write the entries, but never a manual score, a comment or extra credit."""
         self.enrol(dict.fromkeys(entries, Person()))
         submissions = self._upsert(
             _SUBMISSION,
             ["student_id", "assignment_id"],
             [
-                {"student_id": student, "assignment_id": self._assignment, "timestamp": s.timestamp}
+                {"student_id": student, "assignment_id": self._assignment}
+                | {"timestamp": s.timestamp, "extension": s.extension}
                 for student, s in entries.items()
             ],
         )
@@ -155,8 +167,6 @@ class Book:
                 for submission, s in zip(submissions, entries.values(), strict=True)
             ],
         )
-        if not regraded:
-            return
         grades = [
             # As in nbgrader, a manual score is up for review once the work is graded again.
             {"notebook_id": sheet, "cell_id": self._grade_cells[name], "auto_score": mark.auto}
@@ -197,3 +207,8 @@ class Book:
         if old:
             self._run(sql.update(table).where(table.c.id == sql.bindparam("known_id")), old)
         return ids
+
+
+def _unquoted(text: str) -> str | None:
+    """Text that is fit for `nbgrader export`, which does not quote: a comma would shift a score."""
+    return " ".join(text.replace(",", " ").replace('"', "'").split()).lstrip("=+-@ ")[:128] or None

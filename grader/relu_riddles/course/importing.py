@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -17,11 +18,12 @@ from relu_riddles.course.gradebook import Book, open_gradebook
 from relu_riddles.course.layout import Course
 from relu_riddles.course.store import Imported
 from relu_riddles.lms.downloads import Download, Upload
-from relu_riddles.lms.roster import Person, Roster, lms_key
+from relu_riddles.lms.matching import Matcher, Person, namesakes_among
+from relu_riddles.lms.sheets import letters
 from relu_riddles.model.settings import Limits
 from relu_riddles.submission.archive import Damaged
 from relu_riddles.submission.files import Reader, Submission, Unreadable
-from relu_riddles.submission.names import SECRET, STAMPS, is_zip
+from relu_riddles.submission.names import SECRET, STAMPS, TEXT_ENTRY, is_zip
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Intake:
 def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
     """Import the zips. An upload replaces the one before, unless it is known to be older."""
     intake = Intake()
-    with course.store.exclusively(), open_gradebook(course.directory.db_url) as book:
+    with course.store.exclusively(), open_gradebook(course) as book:
         book.lock()
         book.rollback()
         for path in zips:
@@ -62,14 +64,21 @@ def _take_in(
     course: Course, book: Book, download: Download, source: str, label: str, intake: Intake
 ) -> None:
     people, records = book.people(), course.store.imported.all()
-    lms_keys = {student: record.lms_key for student, record in records.items()}
-    roster = Roster(people, lms_keys, download.uploads)
+    groups = course.store.groups()
+    matcher = Matcher(people, course.store.lms_keys(), groups)
+    namesakes = namesakes_among(download.uploads)
+    claims = Counter(upload.id for upload in download.uploads if upload.system == "zip")
+    group_names = set(map(letters, groups))
     intake.unplaced += download.unplaced
     if not download.uploads and not download.unplaced:
         intake.unplaced.append(f"{label} holds no file.")
     for index, upload in enumerate(download.uploads):
         try:
-            student = roster.student(upload)
+            student = matcher.of_upload(upload, namesakes)
+            if upload.system == "zip" and claims[upload.id] > 1:
+                raise Damaged("shares its id with another zip in there. Import the right one alone")
+            if upload.assignment not in ("", course.assignment):
+                raise Damaged(f"is for the assignment {upload.assignment[:80]!r}")
             work = _unpacked(upload, course.settings.limits)
         except Damaged as damage:
             whose = f"The upload of {upload.name or upload.id[:80]} in {upload.label}"
@@ -81,19 +90,28 @@ def _take_in(
             intake.unchanged += 1
             if work.digest() != old.work:
                 intake.outdated.append(f"{student}, in {upload.label}")
+            elif upload.attachments and not old.attachments:
+                course.store.imported.put(student, replace(old, attachments=upload.attachments))
             continue
+        of_a_group = letters(upload.name) in group_names
+        own_name = "" if of_a_group else upload.name
         # The gradebook's name is kept if it has one; ours is for the commas that it cannot hold.
-        name = old.name or ("" if people.get(student, Person()).name else upload.name)
+        name = old.name or ("" if people.get(student, Person()).name else own_name)
         new = replace(old, work=work.digest(), sources=[*old.sources, origin], name=name)
         if upload.system != "zip" or new.work != old.work:
-            new = replace(new, late=upload.late, lms_key=lms_key(upload) or old.lms_key)
-        canvas_id = upload.id if upload.system == "canvas" else None
-        book.enrol({student: Person(last=upload.name, lms_id=canvas_id)})
+            key = "" if of_a_group and upload.system == "moodle" else upload.key
+            new = replace(new, late=upload.late, lms_key=key or old.lms_key)
+        if upload.system == "canvas":
+            new = replace(new, attachments=upload.attachments)
+        # An anonymous id belongs to this assignment alone.
+        canvas_id = upload.id if upload.system == "canvas" and upload.id.isdecimal() else None
+        book.enrol({student: Person(last=own_name, lms_id=canvas_id)})
         book.commit()
         if present and new.work == old.work:
             intake.unchanged += 1
         else:
             what = _place(course, student, work) + ("; marked late" if new.late else "")
+            what += "; has a text or link entry" * (TEXT_ENTRY in work.files)
             intake.placed.append((student, upload.name, what))
             new = replace(new, time=datetime.now(UTC))
         records[student] = replace(new, upload=upload.number or old.upload)

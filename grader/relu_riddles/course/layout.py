@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -17,20 +18,23 @@ from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.course import ASSIGNMENT
-from relu_riddles.course.store import Store
+from relu_riddles.course.store import Store, assignments, default_assignment
 from relu_riddles.model.pack import Pack, open_pack
-from relu_riddles.model.settings import Settings, read_settings
+from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, SETTINGS_FILE, Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 
 
 @dataclass(frozen=True)
 class Course:
-    """An nbgrader course. Give `app` to nbgrader's classes as their parent, to configure them."""
+    """An nbgrader course, opened at one of its assignments.
+
+    Give `app` to nbgrader's classes as their parent, to configure them.
+    """
 
     app: Any
     directory: Any
+    assignment: str
 
     @property
     def root(self) -> Path:
@@ -38,20 +42,26 @@ class Course:
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.root)
+        return Store(self.root, self.assignment)
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.root)
+        return read_settings(self.root, settings_name(self.assignment))
 
     @cached_property
     def pack(self) -> Pack:
         return open_pack(self.settings.pack and self.root / self.settings.pack)
 
+    def command(self, name: str, *arguments: str) -> str:
+        """A `riddles course` command for this assignment, as it is typed in the course's folder."""
+        alone = assignments(self.root) == [self.assignment]
+        which = [] if alone else ["--assignment", self.assignment]
+        return shlex.join(["riddles", "course", name, ".", *arguments, *which])
+
     def folder(self, step: str, student: str = ".") -> Path:
         """The assignment's folder in source, release, submitted, autograded or feedback."""
         name = getattr(self.directory, f"{step}_directory")
-        return Path(self.directory.format_path(name, student, ASSIGNMENT))
+        return Path(self.directory.format_path(name, student, self.assignment))
 
     def pattern(self, step: str, students: str = "*") -> str:
         """A glob in which only `students` is special. nbgrader's own trips over brackets."""
@@ -64,17 +74,39 @@ class Course:
         before, _, after = str(self.folder(step, "\0")).partition("\0")
         paths = sorted(glob.glob(self.pattern(step, students), include_hidden=True))
         found = {path.removeprefix(before).removesuffix(after): Path(path) for path in paths}
-        excluded = [*self.directory.student_id_exclude.split(","), ".ipynb_checkpoints"]
+        excluded = [*self.excluded, ".ipynb_checkpoints"]
         # Where a course's layout ends with the student, loose files match the pattern too.
         return {s: p for s, p in found.items() if s not in excluded and (after or not p.is_file())}
 
+    @property
+    def excluded(self) -> set[str]:
+        return set(self.directory.student_id_exclude.split(","))
+
+    def share_with_group(self, folder: Path) -> None:
+        """Let the other instructors write to a student's folder, if the course has several."""
+        for shared in (folder, folder.parent) if self.directory.groupshared else ():
+            if shared.stat().st_mode & 0o2770 != 0o2770:
+                shared.chmod(0o2770)
+
+    def shelves(self, student: str) -> Iterator[Path]:
+        """The places for a student's replaced work within the course, used ones first."""
+        lead = "" if self.assignment == DEFAULT_ASSIGNMENT else f"{self.assignment}-"
+        return (Path("replaced", student, f"{lead}{number}") for number in count(1))
+
+    def free_shelf(self, student: str) -> Path:
+        shelf = next(s for s in self.shelves(student) if not (self.root / s).exists())
+        (self.root / shelf).parent.mkdir(parents=True, exist_ok=True)
+        return shelf
+
     def shelve(self, student: str) -> Path:
         """Move a student's work out of `submitted/`, and give its new place within the course."""
-        shelves = (Path("replaced", student, str(number)) for number in count(1))
-        shelf = next(shelf for shelf in shelves if not (self.root / shelf).exists())
-        (self.root / shelf).parent.mkdir(parents=True, exist_ok=True)
+        shelf = self.free_shelf(student)
         shutil.move(self.folder("submitted", student), self.root / shelf)
         return shelf
+
+
+def settings_name(assignment: str) -> str:
+    return SETTINGS_FILE if assignment == DEFAULT_ASSIGNMENT else f"riddles.{assignment}.toml"
 
 
 def quote_gradebook_paths() -> None:
@@ -111,7 +143,7 @@ def load_app(*folders: Path) -> Any:
 
 
 @contextmanager
-def entered(root: Path) -> Iterator[Course]:
+def entered(root: Path, assignment: str) -> Iterator[Course]:
     """Work in the course's folder, as nbgrader does: its settings may hold relative paths."""
     root = root.resolve()
     app = load_app(root)
@@ -122,25 +154,33 @@ def entered(root: Path) -> Iterator[Course]:
             f"would work there, and not in {root}. Keep {CONFIG_FILE} in the course's own folder, "
             "let CourseDirectory.root in it be that folder, and name that folder as COURSE."
         )
-    settings.update(root=str(root), assignment_id=ASSIGNMENT)
+    settings.update(root=str(root), assignment_id=assignment)
     with chdir(root), _importable(root):
-        yield Course(app, CourseDirectory(parent=app))
+        yield Course(app, CourseDirectory(parent=app), assignment)
 
 
 @contextmanager
-def open_course(root: Path, pack: Path | None = None) -> Iterator[Course]:
+def open_course(
+    root: Path, assignment: str | None = None, pack: Path | None = None
+) -> Iterator[Course]:
     """A course that has the assignment. `pack`, if given, must be the one that it remembers."""
-    if not Store(root).exists:
+    known, assignment = assignments(root), assignment or default_assignment(root)
+    if not known:
         raise InputError(
-            f"{root} is not a course with the assignment {ASSIGNMENT}, or you may not read its "
-            f".riddles folder. To add the assignment, run `riddles course init {root}`."
+            f"{root} is not a course with an assignment of riddles, or you may not read its "
+            f".riddles folder. To add one, run `riddles course init {root}`."
+        )
+    if assignment not in known:
+        raise InputError(
+            f"This course has no assignment of riddles called {assignment!r}. Name one of these "
+            f"with --assignment: {', '.join(known)}."
         )
     named = pack and open_pack(pack)
-    with entered(root) as course:
+    with entered(root, assignment) as course:
         if named and named != course.pack:
             raise InputError(
-                f"This course uses the pack in {course.pack.root}. To change that, run "
-                f"`riddles course init {root} --pack {pack}`."
+                f"The assignment {assignment} uses the pack in {course.pack.root}. To change that, "
+                f"run `{course.command('init', '--pack', str(pack))}` in the course."
             )
         yield course
 

@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -15,20 +15,20 @@ from msgspec import Struct
 from relu_riddles.common.disk import write_whole
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import printable
-from relu_riddles.model.classroom import StoredCheck
+from relu_riddles.model.classroom import Matter, StoredReport
+from relu_riddles.model.settings import DEFAULT_ASSIGNMENT
 
 T = TypeVar("T")
-
-
-class _StoredReport(Struct):
-    checks: list[StoredCheck]
+_FOLDER, _OTHERS = ".riddles", "assignments"
 
 
 class Graded(Struct, frozen=True):
     """The last grading of one student.
 
-    `fingerprint` covers the work and the rules, and `work` the work alone. `scores` are what went
-    into the gradebook, by cell, and `flagged` says that the gradebook's flag is ours to clear.
+    `work` and `rules` are digests of the work and of the checks, and `fingerprint` covers both and
+    the grader. `scores` are the grader's by cell, and `flagged` says that the gradebook's flag is
+    ours to clear. `author` is the member of the group who handed the work in, if it was another.
+    `earlier_manual` holds the scores that were entered by hand for work that has been replaced.
     """
 
     fingerprint: str
@@ -37,20 +37,24 @@ class Graded(Struct, frozen=True):
     attention: list[str]
     report: msgspec.Raw
     work: str = ""
+    rules: str = ""
+    author: str = ""
+    earlier_manual: dict[str, float] = {}
     version: Literal[1] = 1
 
     def __post_init__(self) -> None:
-        _ = self.checks  # a report that cannot be read makes this a damaged record
+        _ = self.results  # a report that cannot be read makes this a damaged record
 
     @property
-    def checks(self) -> list[StoredCheck]:
-        return msgspec.json.decode(self.report, type=_StoredReport).checks
+    def results(self) -> StoredReport:
+        return msgspec.json.decode(self.report, type=StoredReport)
 
 
 class Imported(Struct, frozen=True):
     """The last import for one student. `work` is its digest, and `time` is when it was placed.
 
     `sources` are the digests of the zips read, and `upload` is Canvas's number of the newest file.
+    `attachments` are the names of the files in Canvas, by their numbers.
     """
 
     work: str = ""
@@ -60,6 +64,28 @@ class Imported(Struct, frozen=True):
     lms_key: str = ""
     name: str = ""
     late: bool = False
+    attachments: dict[int, str] = {}
+    version: Literal[1] = 1
+
+
+class Enrolled(Struct, frozen=True):
+    """What a roster said of one student for this assignment. `lms_key` is Moodle's number."""
+
+    group: str = ""
+    lms_key: str = ""
+    version: Literal[1] = 1
+
+
+class Timing(Struct, frozen=True):
+    """What decides one student's lateness, apart from nbgrader's stamp. Times are in UTC.
+
+    `first_seen` has the time at which replaced work was handed in, by its digest. An extension
+    runs `until` a time, and was last `written` to the gradebook as this span.
+    """
+
+    first_seen: dict[str, datetime] = {}
+    until: datetime | None = None
+    written: timedelta | None = None
     version: Literal[1] = 1
 
 
@@ -94,6 +120,7 @@ class Records(Generic[T]):
 
     def put(self, student: str, record: Any) -> None:
         write_whole(self._path(student), msgspec.json.encode(record), 0o660)
+        self.damaged.pop(student, None)
 
     def drop(self, student: str) -> None:
         self._path(student).unlink(missing_ok=True)
@@ -102,17 +129,51 @@ class Records(Generic[T]):
         return self.folder / f"{student}.json"
 
 
+def assignments(course_root: Path) -> list[str]:
+    """The course's assignments that `riddles course init` has made."""
+    others = sorted(path.name for path in (course_root / _FOLDER / _OTHERS).glob("*/"))
+    return [name for name in (DEFAULT_ASSIGNMENT, *others) if Store(course_root, name).exists]
+
+
+def default_assignment(course_root: Path) -> str:
+    known = assignments(course_root)
+    return known[0] if len(known) == 1 else DEFAULT_ASSIGNMENT
+
+
 class Store:
-    def __init__(self, course_root: Path) -> None:
-        self.folder = course_root / ".riddles"
+    """One assignment's records. Those of the default one lie at the top of `.riddles`."""
+
+    def __init__(self, course_root: Path, assignment: str) -> None:
+        self._top = course_root / _FOLDER
+        is_default = assignment == DEFAULT_ASSIGNMENT
+        self.folder = self._top if is_default else self._top / _OTHERS / assignment
         self.graded = Records(self.folder / "reports", Graded)
         self.imported = Records(self.folder / "imports", Imported)
+        self.enrolled = Records(self.folder / "roster", Enrolled)
+        self.timing = Records(self.folder / "timing", Timing)
         self._seed = self.folder / "seed"
         self.repairs: list[str] = []
 
     @property
     def exists(self) -> bool:
-        return self.folder.is_dir() and os.access(self.folder, os.X_OK)
+        if not (self.folder.is_dir() and os.access(self.folder, os.X_OK)):
+            return False
+        own = (self._seed, self.graded.folder, self.imported.folder)
+        return not (self.folder / _OTHERS).exists() or any(map(os.path.lexists, own))
+
+    def groups(self) -> dict[str, list[str]]:
+        """The members of each group, by its name."""
+        found: dict[str, list[str]] = {}
+        for student, record in self.enrolled.all().items():
+            if record.group:
+                found.setdefault(record.group, []).append(student)
+        return found
+
+    def lms_keys(self) -> dict[str, str]:
+        """The students by the LMS's ids for this assignment, from imports and from a roster."""
+        imported = {record.lms_key: student for student, record in self.imported.all().items()}
+        enrolled = {record.lms_key: student for student, record in self.enrolled.all().items()}
+        return {key: student for key, student in (enrolled | imported).items() if key}
 
     @property
     def seed(self) -> str:
@@ -122,11 +183,19 @@ class Store:
         except (OSError, ValueError):
             return ""
 
-    def damaged_import(self, student: str) -> list[str]:
-        """What to tell the instructor if the record of this student's import cannot be read."""
-        if self.imported.get(student) or not (path := self.imported.damaged.get(student)):
-            return []
-        return [f"{path} is damaged, so the LMS's late marker is lost. Import the zip again."]
+    def damage(self, student: str) -> list[Matter]:
+        """What to tell the instructor about this student's records that could not be read."""
+        remedies = (
+            (self.graded, "", "Run `riddles course grade`, which rebuilds it."),
+            (self.imported, ", so the LMS's late marker is lost", "Import the zip again."),
+            (self.enrolled, ", so the group is lost", "Run `riddles course roster` again."),
+            (self.timing, ", so an extension may be lost", "Delete it, and extend again."),
+        )
+        return [
+            Matter(f"{path} is damaged{loss}.", step)
+            for records, loss, step in remedies
+            if (path := records.damaged.get(student))
+        ]
 
     def keep_traceback(self, student: str, text: str) -> Path:
         """Save where the grader failed on a student's work, and return the file's path."""
@@ -136,23 +205,26 @@ class Store:
 
     def create(self, shared_with_group: bool) -> None:
         if not self.exists:
-            self.folder.mkdir(exist_ok=True)
-            self.folder.chmod(0o2770 if shared_with_group else 0o700)
-            write_whole(self.folder / ".gitignore", b"*\n")
+            for folder in (*reversed(self.folder.parents), self.folder):
+                if folder.is_relative_to(self._top) and not folder.is_dir():
+                    folder.mkdir()
+                    folder.chmod(0o2770 if shared_with_group else 0o700)
+            write_whole(self._top / ".gitignore", b"*\n")
             self._draw_seed()
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """Hold the course's lock, and first repair what is damaged. `repairs` says what was."""
-        self._set_aside([self.folder / "lock"], Path.is_file)
+        self._set_aside([self._top / "lock"], Path.is_file)
         try:
-            held = filelock.FileLock(self.folder / "lock", mode=0o660).acquire(timeout=3)
+            held = filelock.FileLock(self._top / "lock", mode=0o660).acquire(timeout=3)
         except filelock.Timeout:
             raise InputError(
                 "Another `riddles course` command is at work on this course. Let it finish."
             ) from None
         with held:
-            folders = [self.graded.folder, self.imported.folder, self.folder / "faults"]
+            records = (self.graded, self.imported, self.enrolled, self.timing)
+            folders = [*(kind.folder for kind in records), self.folder / "faults"]
             self._set_aside(folders, Path.is_dir)
             self._set_aside([p for folder in folders for p in folder.glob("*")], Path.is_file)
             if not self.seed:

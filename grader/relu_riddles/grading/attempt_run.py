@@ -15,6 +15,7 @@ from relu_riddles.grading.probes import Probe, probes, samples
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Finding, Kind
+from relu_riddles.model.program import Listing
 from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
 from relu_riddles.model.riddle import Arguments, Check, Riddle
 from relu_riddles.sandbox.host.builder import Purpose, SandboxedBuilder
@@ -89,12 +90,16 @@ class AttemptRun:
         self._failing = self._failing or Exhibit(build.circuit, build.arguments, rule.name, shown)
 
     def for_report(self, keep_networks: bool) -> GradedAttempt:
-        file, source = self.attempt.file, printable(self.attempt.source, _SHOWN_SOURCE)
+        file, listings, room = self.attempt.file, [], 3 * _SHOWN_SOURCE
+        for listing in self.attempt.listings:
+            if room > 0:
+                listings.append(Listing(listing.label, printable(listing.source, _SHOWN_SOURCE)))
+                room -= len(listings[-1].source)
         if not keep_networks:
-            return GradedAttempt(file, source, self.builder.printed)
+            return GradedAttempt(file, listings, self.builder.printed)
         build, first = self.basic, self.riddle.checks[0].name
         basic = Exhibit(build.circuit, build.arguments, first) if build else None
-        return GradedAttempt(file, source, self.builder.printed, basic, self._failing)
+        return GradedAttempt(file, listings, self.builder.printed, basic, self._failing)
 
     def complete(self, arguments: Arguments) -> dict[str, int]:
         if unknown := arguments.keys() - self.riddle.parameters.keys():

@@ -8,13 +8,25 @@ from typing import IO, Literal
 
 import msgspec
 
-from relu_riddles.lms import canvas
+from relu_riddles.lms import canvas_names
 from relu_riddles.submission.archive import Damaged, Member, zip_members
-from relu_riddles.submission.names import MANIFEST, is_code, is_litter, is_zip, safe_name
+from relu_riddles.submission.names import (
+    MANIFEST,
+    TEXT_ENTRY,
+    is_code,
+    is_litter,
+    is_zip,
+    safe_name,
+)
 
 _MOODLE = re.compile(
-    r"(?:.*?/)??(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_file(?:_?/|_)(?P<file>.+)"
+    r"(?:.*?/)??(?P<name>[^/]*?)(?:_(?P<id>\d+))?"
+    r"_assignsubmission_(?P<kind>file|onlinetext)(?:_?/|_)(?P<file>.+)"
 )
+_UNSUPPORTED = {
+    "Blackboard": re.compile(r"_attempt_\d{4}(-\d\d){5}"),
+    "Brightspace": re.compile(r"(^|/)\d+-\d+ - [^/]+ - "),
+}
 _NESTED_DOWNLOADS = 2
 _NESTED_MB = 200  # all the zips inside one zip are held in memory together
 
@@ -23,8 +35,9 @@ _NESTED_MB = 200  # all the zips inside one zip are held in memory together
 class Upload:
     """One student's files in a download.
 
-    `id` is a Canvas user's, a Moodle participant's, or the one given to `submit --zip`.
-    `label` names the zip that it came in, and `number` is Canvas's number of its newest file.
+    `id` is a Canvas user's, a Moodle participant's or group's, or the one given to `submit --zip`.
+    `label` names the zip that it came in. `attachments` are the names of its files by Canvas's
+    numbers, and `assignment` is the one that a submit zip was written for.
     """
 
     system: Literal["canvas", "moodle", "zip"]
@@ -32,13 +45,24 @@ class Upload:
     label: str
     name: str = ""
     late: bool = False
-    number: int = 0
+    assignment: str = ""
+    attachments: dict[int, str] = field(default_factory=dict)
     files: dict[str, Member] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return "" if self.system == "zip" else f"{self.system}:{self.id}"
+
+    @property
+    def number(self) -> int:
+        """Canvas's number of the newest file. A later upload has a higher one."""
+        return max(self.attachments, default=0)
 
 
 class _Manifest(msgspec.Struct):
     version: int
     student: str
+    assignment: str = ""
 
 
 @dataclass
@@ -56,21 +80,28 @@ class Download:
         manifests = [member for member in entries if _is_manifest(member.name)]
         if len(manifests) == 1 and not any(_MOODLE.fullmatch(m.name) for m in entries):
             whole = Member(label, file.seek(0, io.SEEK_END), partial(_from_start, file))
-            self.uploads.append(Upload("zip", _student(manifests[0]), label, files={".zip": whole}))
+            said = _manifest(manifests[0])
+            files = {".zip": whole}
+            self.uploads.append(
+                Upload("zip", said.student, label, assignment=said.assignment, files=files)
+            )
             return
         entries = [m for m in entries if not any(map(is_litter, m.name.split("/")))]
-        named = canvas.read_names([member.name for member in entries])
+        _refuse_other_systems([member.name for member in entries])
+        named = canvas_names.read_names([member.name for member in entries])
         entries.sort(key=lambda entry: -named[entry.name].number if entry.name in named else 0)
-        found: dict[tuple[str, str], Upload] = {}
+        found: dict[str, Upload] = {}
         for member in entries:
             name = member.name
             try:
                 if match := _MOODLE.fullmatch(name):
-                    new = Upload("moodle", match["id"], label, match["name"])
-                    _add_file(found.setdefault((new.system, new.id), new), match["file"], member)
+                    new = Upload("moodle", match["id"] or "", label, match["name"])
+                    typed = match["kind"] == "onlinetext" and match["file"].endswith(".html")
+                    own_name = TEXT_ENTRY if typed else match["file"]
+                    _add_file(found.setdefault(new.key, new), own_name, member)
                 elif own := named.get(name):
-                    new = Upload("canvas", own.id, label, own.name, number=own.number)
-                    _add_from_canvas(found.setdefault((new.system, new.id), new), own, member)
+                    new = Upload("canvas", own.id, label, own.name)
+                    _add_from_canvas(found.setdefault(new.key, new), own, member)
                 else:
                     self._add_nested(name, label, member, depth)
             except Damaged as damage:
@@ -89,11 +120,22 @@ class Download:
         self.add(f"{name} in {label}", io.BytesIO(member.read()), depth + 1)
 
 
-def _add_from_canvas(upload: Upload, named: canvas.CanvasName, member: Member) -> None:
+def _refuse_other_systems(names: list[str]) -> None:
+    for system, pattern in _UNSUPPORTED.items():
+        if 2 * sum(bool(pattern.search(name)) for name in names) >= max(len(names), 1):
+            raise Damaged(
+                f"is a download from {system}, which is not supported. Have the students upload "
+                "the zips from `riddles submit`, unpack the download, and import those zips"
+            )
+
+
+def _add_from_canvas(upload: Upload, named: canvas_names.CanvasName, member: Member) -> None:
     """Add a file that Canvas has named. The newest comes first, and gets the plain name."""
-    name = _usable(named.file)
+    name = TEXT_ENTRY if named.is_entry else _usable(named.file)
     upload.late |= named.late
-    if upload.files.setdefault(canvas.as_uploaded(name), member) is member and (
+    if named.number:
+        upload.attachments[named.number] = name
+    if upload.files.setdefault(canvas_names.as_uploaded(name), member) is member and (
         is_code(name) or is_zip(name)
     ):
         return
@@ -117,7 +159,7 @@ def _is_manifest(name: str) -> bool:
     return name.count("/") <= 1 and name.rpartition("/")[2] == MANIFEST
 
 
-def _student(member: Member) -> str:
+def _manifest(member: Member) -> _Manifest:
     try:
         data = member.read() if member.size < 2**20 else b""
         manifest = msgspec.json.decode(data, type=_Manifest)
@@ -125,7 +167,7 @@ def _student(member: Member) -> str:
         raise Damaged(f"has a damaged {MANIFEST}, so it does not say whose it is") from error
     if manifest.version != 1:
         raise Damaged("was written by a newer relu-riddles")
-    return manifest.student
+    return manifest
 
 
 def _from_start(file: IO[bytes]) -> bytes:

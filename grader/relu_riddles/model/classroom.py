@@ -1,13 +1,17 @@
 """A graded class, and what its results add up to."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean, median
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from relu_riddles.model.findings import Kind
+from relu_riddles.model.program import Listing
 from relu_riddles.model.report import Evidence, Status
+from relu_riddles.model.scores import GradebookEntry
 
 _BANDS = 10
 _MISTAKES = 12
@@ -23,18 +27,61 @@ class StoredCheck(Struct, frozen=True):
     evidence: Evidence | None = None
 
 
+class StoredReport(Struct, frozen=True):
+    checks: list[StoredCheck]
+    notes: list[str] = []
+
+
+class Matter(NamedTuple):
+    """Why the instructor must look at a student, and the step that settles it."""
+
+    why: str
+    step: str
+
+    def __str__(self) -> str:
+        return f"{self.why} {self.step}"
+
+
+class Answer(NamedTuple):
+    """What feedback shows of one answer: its code, what that printed, and PNGs in base64."""
+
+    listings: Sequence[Listing] = ()
+    printed: str = ""
+    pictures: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Student:
-    """One student's results. `scores` are the gradebook's by check id, with None for no score."""
+    """One student's results. The marks of `entry` are by check id, and `comments` by riddle id.
+
+    `outdated` says why the marks no longer count, if they are for other work or other checks.
+    `earlier_manual` names the checks whose manual scores were given to work that was replaced.
+    """
 
     id: str
     name: str
-    scores: dict[str, float | None]
-    penalty: float
-    final: float
+    group: str
+    handed_in: bool
+    entry: GradebookEntry
     late: bool
-    attention: list[str]
-    checks: list[StoredCheck]
+    outdated: str
+    attention: list[Matter]
+    report: StoredReport
+    earlier_manual: list[str]
+    comments: dict[str, str]
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """The scores that count, with None for a check that has none."""
+        return {} if self.outdated else {name: m.score for name, m in self.entry.marks.items()}
+
+    @property
+    def checks(self) -> list[StoredCheck]:
+        return [] if self.outdated else self.report.checks
+
+    @property
+    def final(self) -> float:
+        return self.entry.final or 0
 
     @property
     def graded(self) -> bool:
@@ -48,6 +95,7 @@ class Classroom:
     """A class, with those who handed nothing in. `points` are the most for each check."""
 
     name: str
+    assignment: str
     points: dict[str, float]
     students: list[Student]
 
@@ -56,17 +104,21 @@ class Classroom:
         return [student for student in self.students if student.graded]
 
     @property
+    def total(self) -> float:
+        return sum(self.points.values())
+
+    @property
     def headline(self) -> str:
         finals = [student.final for student in self.graded]
         text = f"{len(finals):,} of {len(self.students):,} students have a score"
         if not finals:
             return f"{text}."
-        total = sum(self.points.values())
+        total = self.total
         return f"{text}: mean {mean(finals):.1f} and median {median(finals):g}, out of {total:g}."
 
     def distribution(self) -> dict[str, int]:
         """Count the final scores in ten bands, and full marks in one of their own."""
-        total = sum(self.points.values()) or 1
+        total = self.total or 1
         counts = Counter(min(_BANDS, int(s.final * _BANDS / total + 1e-9)) for s in self.graded)
         edges = [f"{total * band / _BANDS:g}" for band in range(_BANDS + 1)]
         labels = [*(f"{edges[b]} to under {edges[b + 1]}" for b in range(_BANDS)), edges[-1]]

@@ -42,6 +42,17 @@ class Pack:
         known = ", ".join(riddle.id for riddle in self.riddles)
         raise InputError(f"There is no riddle {riddle_id!r}. The riddles are: {known}.")
 
+    def graded_files(self) -> dict[str, bytes]:
+        """The files that can decide a score, by their paths in the pack."""
+        paths = {
+            f.relative_to(self.root): f for f in [*self.definitions, *self.solutions.rglob("*")]
+        }
+        return {
+            name.as_posix(): paths[name].read_bytes()
+            for name in sorted(paths)
+            if paths[name].is_file() and not any(map(_decides_nothing, name.parts))
+        }
+
     def require_solutions(self) -> None:
         if not self.solutions.is_dir():
             raise InputError(
@@ -67,6 +78,10 @@ def bundled_pack() -> Pack:
 
 def open_pack(folder: Path | str | None) -> Pack:
     return Pack(Path(folder).resolve()) if folder else bundled_pack()
+
+
+def _decides_nothing(part: str) -> bool:
+    return part in ("near_misses", "__pycache__") or part.startswith(".")
 
 
 def _load(path: Path) -> Riddle:

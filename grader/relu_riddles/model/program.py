@@ -7,6 +7,17 @@ from relu_riddles.model.findings import Finding
 NOTEBOOK = "riddles.ipynb"
 
 
+class Listing(Struct, frozen=True):
+    """A file or a cell to show whole, so that its lines have the numbers that messages cite."""
+
+    label: str
+    source: str
+
+    @property
+    def lines(self) -> list[str]:
+        return self.source.rstrip("\n").split("\n")
+
+
 class Step(Struct, frozen=True):
     """A Python file, or the chosen top-level `statements` of a notebook cell.
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.findings import Finding, Kind
+from relu_riddles.model.program import Listing
 
 Status = Literal["passed", "failed", "blocked", "not_attempted", "error"]
 Evidence = Literal["proved", "refuted", "tested"]
@@ -81,7 +82,7 @@ class GradedAttempt(Struct, frozen=True):
     """The attempt that was graded for one riddle, as a report shows it."""
 
     file: str = ""
-    source: str = ""
+    listings: list[Listing] = []
     printed: str = ""
     basic: Exhibit | None = None
     failing: Exhibit | None = None

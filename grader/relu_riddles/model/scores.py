@@ -38,6 +38,14 @@ class GradebookEntry:
         return max(0, self.raw_score - (self.penalty or 0))
 
     @property
+    def unscored(self) -> list[str]:
+        return [name for name, mark in self.marks.items() if mark.score is None]
+
+    @property
+    def manual_scores(self) -> dict[str, float]:
+        return {name: mark.manual for name, mark in self.marks.items() if mark.manual is not None}
+
+    @property
     def auto_scores(self) -> dict[str, float | None]:
         return {name: mark.auto for name, mark in self.marks.items()}
 
@@ -45,8 +53,3 @@ class GradebookEntry:
         if due is None or self.timestamp is None:
             return 0
         return max(0, (self.timestamp - due - (self.extension or timedelta())).total_seconds())
-
-    def still_open(self, matters: list[str]) -> list[str]:
-        """The matters that stay open until every check has a score and the flag is cleared."""
-        unscored = any(mark.score is None for mark in self.marks.values())
-        return matters if self.flagged or unscored else []

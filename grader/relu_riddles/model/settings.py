@@ -9,6 +9,9 @@ from msgspec import Meta, Struct
 from relu_riddles.common.errors import InputError
 
 SETTINGS_FILE = "riddles.toml"
+DEFAULT_ASSIGNMENT = "riddles"
+# It names folders, and is part of the exchange's file names and patterns.
+ASSIGNMENT_NAME = r"\w([\w .-]{0,58}\w)?"
 
 Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 Count = Annotated[int, Meta(gt=0, le=10**9)]
@@ -32,12 +35,18 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pack: str = ""
     pictures: bool = False
     unconfined: bool = False
-    # Only the hand-out's copy has these three: what it is for, and where it is handed in.
+    # Only the hand-out's copy has these four: what it is for, and where it is handed in.
+    assignment: Annotated[str, Meta(pattern=rf"^({ASSIGNMENT_NAME})?\Z")] = ""
     riddles: list[str] = []
     course: str = ""
     exchange: str = ""
     points: dict[str, Points | dict[str, Points]] = {}
     limits: Limits = Limits()
+
+    @property
+    def made_for(self) -> str:
+        """The assignment whose hand-out this is, or "" if no course has made it."""
+        return self.assignment or (DEFAULT_ASSIGNMENT if self.riddles else "")
 
     def points_of(self, check_id: str, default: float) -> float:
         return self.all_points.get(check_id, default)
@@ -54,9 +63,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return flat
 
 
-def read_settings(folder: Path) -> Settings:
+def read_settings(folder: Path, name: str = SETTINGS_FILE) -> Settings:
     """The settings in `folder`, or the defaults if it has none."""
-    path = folder / SETTINGS_FILE
+    path = folder / name
     if not path.is_file():
         return Settings()
     try:

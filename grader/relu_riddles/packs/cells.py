@@ -3,8 +3,10 @@
 from typing import Any
 
 NotebookCell = dict[str, Any]
+Output = dict[str, Any]
 
 STATEMENT_SUFFIX = "-statement"
+_PIXELS = 620  # the formgrader does not shrink a picture to fit
 
 
 def answer_id(riddle_id: str) -> str:
@@ -32,6 +34,15 @@ def markdown(name: str, source: str) -> NotebookCell:
 
 def code(name: str, source: str) -> NotebookCell:
     return markdown(name, source) | {"cell_type": "code", "execution_count": None, "outputs": []}
+
+
+def printed(text: str) -> Output:
+    return {"output_type": "stream", "name": "stdout", "text": text}
+
+
+def picture(png: str) -> Output:
+    size = {"image/png": {"width": _PIXELS}}
+    return {"output_type": "display_data", "data": {"image/png": png}, "metadata": size}
 
 
 def answer(riddle_id: str, source: str) -> NotebookCell:

@@ -37,6 +37,7 @@ class Sample(NamedTuple):
     submission: Submission
     passes: set[str] | None
     says: str = ""
+    path: Path | None = None
 
 
 def verify(pack: Pack, settings: Settings) -> list[Outcome]:
@@ -104,6 +105,7 @@ def near_misses(pack: Pack) -> Iterator[Sample]:
                 Submission({riddle.filename: path.read_bytes()}),
                 {f"{riddle.id}.{name}" for name in names},
                 _header(path, "says"),
+                path,
             )
 
 
@@ -144,7 +146,9 @@ def _problems(sample: Sample, report: Report) -> Iterator[str]:
         if check.status == "error" or (wanted and check.status != "passed"):
             yield f"{check.id} is {check.status.replace('_', ' ')}. {check.finding.cause}"
         elif check.status == "passed" and not wanted:
-            yield f"{check.id} passes, and should not."
+            name = check.id.partition(".")[2]
+            remedy = f" If that is right, add {name} to the line `# passes:` in {sample.path}"
+            yield f"{check.id} passes, and should not.{remedy * bool(sample.path)}"
     for unknown in sorted((sample.passes or set()) - {check.id for check in report.checks}):
         yield f"there is no check {unknown}."
 

@@ -2,18 +2,24 @@
 
 import base64
 import re
-import zipfile
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
 
+from relu_riddles.common.disk import zipped
 from relu_riddles.model.pack import DEFINITIONS, SHARED_DATA, Pack
 from relu_riddles.packs import FOR_THE_EXCHANGE, STAFF_ONLY
 from relu_riddles.sandbox.host.libraries import PACKAGE
 
 _NAME = "relu_riddles"
-_FROM_THE_PACKAGE = ("**/*.py", "py.typed", "packs/primer.md", "views/templates/*.html")
+_FROM_THE_PACKAGE = (
+    "**/*.py",
+    "py.typed",
+    "packs/primer.md",
+    "packs/gradescope/*",
+    "views/templates/*.*",
+)
 _FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: relu-riddles\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _SCRIPTS = "[console_scripts]\nriddles = relu_riddles.cli:main\n"
@@ -53,11 +59,7 @@ def write_wheel(pack: Pack, folder: Path) -> Path:
 
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{stem}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
-            wheel.writestr(member, data, zipfile.ZIP_DEFLATED)
+    path.write_bytes(zipped(files))
     return path
 
 

@@ -21,10 +21,15 @@ HEADER = struct.Struct("!I")
 
 
 class Confinement(NamedTuple):
-    """The paths that a confined child may read whole, and the folders that it may only list."""
+    """The paths that a confined child may read whole, and the folders that it may only list.
+
+    Where Landlock is missing, root can run the child as another `user`, whom the permissions of
+    the files then keep out.
+    """
 
     readable: list[str]
     listable: list[str]
+    user: int | None = None
 
 
 class Start(Struct, frozen=True):

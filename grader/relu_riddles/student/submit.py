@@ -1,15 +1,13 @@
 """What a student hands in, and the zip that carries it where there is no exchange."""
 
-import io
 import json
-import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from relu_riddles.common.disk import write_whole
+from relu_riddles.common.disk import write_whole, zipped
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.lms.ids import fit_id
@@ -35,6 +33,7 @@ class HandIn:
     files: Mapping[str, bytes]
     report: Report
     missing: list[str]
+    assignment: str = ""
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -53,7 +52,7 @@ def prepare_hand_in(path: Path, config: GradingConfig) -> HandIn:
     blank = Handout(config.pack.riddles, config.settings).files(stubs=False, notebook=True)
     files = {NOTEBOOK: blank[NOTEBOOK].encode()} | submission.files
     missing = [*code.damage, *_left_out(path, code, config)]
-    return HandIn(files, self_check(submission, config), missing)
+    return HandIn(files, self_check(submission, config), missing, config.settings.made_for)
 
 
 def _left_out(path: Path, code: SubmittedCode, config: GradingConfig) -> Iterator[str]:
@@ -78,15 +77,12 @@ def write_zip(hand_in: HandIn, student: str, path: Path) -> str:
         raise InputError(f"{student!r} cannot be a student id. Give yours with --student.")
     time = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
     manifest = {"version": 1, "student": student, "time": time, "score": hand_in.report.score}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest | {"files": hand_in.hashes}, indent=1))
-        for name, data in hand_in.files.items():
-            archive.writestr(name, data)
+    manifest["assignment"] = hand_in.assignment
+    about = json.dumps(manifest | {"files": hand_in.hashes}, indent=1)
     try:
         if path.exists() and MANIFEST.encode() not in path.read_bytes():
             raise NotHandedIn(f"{path} exists, and `submit` did not write it. Choose another name.")
-        write_whole(path, buffer.getvalue())
+        write_whole(path, zipped({MANIFEST: about.encode(), **hand_in.files}))
     except OSError as error:
         raise NotHandedIn(f"{path} cannot be written: {error.strerror}.") from error
     return time

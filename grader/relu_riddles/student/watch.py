@@ -61,27 +61,16 @@ def _saves(folder: Path) -> Iterator[None]:
 
 
 def _inputs(attempts: Attempts) -> object:
-    return attempts, list(map(_files_used, attempts.found))
+    return attempts, list(map(_data_used, attempts.found))
 
 
-def _files_used(attempt: Attempt) -> dict[str, bytes]:
-    """The files that the attempt names, directly or through one another."""
-    used: dict[str, bytes] = {}
-    texts = [attempt.source.encode()]
-    while texts:
-        text = texts.pop()
-        for name, content in attempt.files.items():
-            path = PurePosixPath(name)
-            # A module is imported by its stem or its folder, and data is opened by its name.
-            module = path.parent.name if path.stem == "__init__" else path.stem
-            mention = (module if path.suffix == ".py" else path.name).encode()
-            if name not in used and name != attempt.file and _mentions(text, mention, path.suffix):
-                used[name] = content
-                texts += [content] if path.suffix == ".py" else []
-    return used
-
-
-def _mentions(text: bytes, word: bytes, suffix: str) -> bool:
-    if suffix == ".py":
-        return any(word in line for line in text.splitlines() if b"import" in line)
-    return suffix not in (".md", ".html", ".ipynb") or word in text
+def _data_used(attempt: Attempt) -> dict[str, bytes]:
+    """The files, other than code, that the attempt may open. Its modules are in its listings."""
+    code = "".join(listing.source for listing in attempt.listings)
+    return {
+        name: content
+        for name, content in attempt.files.items()
+        if name != attempt.file
+        and not name.endswith(".py")
+        and (not name.endswith((".md", ".html", ".ipynb")) or PurePosixPath(name).name in code)
+    }

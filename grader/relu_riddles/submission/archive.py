@@ -7,12 +7,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
 from relu_riddles.common.text import one_line
 
+_UTF8_FLAG = 0x800
 _ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -42,12 +44,20 @@ def zip_members(file: IO[bytes]) -> list[Member]:
         archive = zipfile.ZipFile(file)
     except _ERRORS as error:
         raise Damaged("is empty, cut off or not a zip file") from error
-    named = ((one_line(info.filename).replace("\\", "/"), info) for info in archive.infolist())
+    named = ((one_line(_name(info)).replace("\\", "/"), info) for info in archive.infolist())
     return [
         Member(name, info.file_size, partial(_unzipped, archive, info))
         for name, info in named
         if not name.endswith("/")
     ]
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    """Many tools write a name in UTF-8, and do not set the flag that says so."""
+    if not info.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return info.filename
 
 
 def tar_members(data: bytes, room: int, most: int) -> list[Member]:

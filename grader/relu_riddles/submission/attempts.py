@@ -6,13 +6,14 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from relu_riddles.model.findings import Finding, Kind, unreadable
-from relu_riddles.model.program import NOTEBOOK, Program
+from relu_riddles.model.program import NOTEBOOK, Listing, Program
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Limits
 from relu_riddles.submission import dependencies, traces
 from relu_riddles.submission.archive import Damaged
 from relu_riddles.submission.documents import Document, read_document, written_files
 from relu_riddles.submission.files import Submission, unpacked
+from relu_riddles.submission.helpers import with_helpers
 from relu_riddles.submission.names import is_code, is_tar
 from relu_riddles.submission.outline import Located, Outline, outline
 from relu_riddles.submission.readings import Reading, readings
@@ -33,7 +34,7 @@ class Attempt:
 
     program: Program
     file: str = ""
-    source: str = ""
+    listings: list[Listing] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     files: Mapping[str, bytes] = field(default_factory=dict, compare=False)
     place: str = ""
@@ -112,7 +113,8 @@ class SubmittedCode:
                     "has the untouched stub."
                 )
             its_own = any(v.statement.kind not in ("stub", "import") for v in versions[document])
-            shown = (document.path, reading.source, notes, self._files, reading.place)
+            listings = with_helpers(reading.listings, document, [*self.documents, *self._written])
+            shown = (document.path, listings, notes, self._files, reading.place)
             # The same statements can import other modules in another folder.
             key = (reading.meaning, reading.script.notebook, PurePosixPath(document.path).parent)
             found.setdefault(

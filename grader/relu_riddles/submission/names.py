@@ -4,6 +4,7 @@ import re
 
 MANIFEST = "riddles-submission.json"
 TIMESTAMP, SECRET = STAMPS = ("timestamp.txt", "submission_secret.txt")  # nbgrader's, not the work
+TEXT_ENTRY = "lms-text-entry.html"  # what a student typed or linked to in the LMS
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "feedback", MANIFEST}
 

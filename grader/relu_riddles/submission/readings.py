@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from relu_riddles.model.program import Script
+from relu_riddles.model.program import Listing, Script
 from relu_riddles.submission import dependencies
 from relu_riddles.submission.documents import Document
 from relu_riddles.submission.outline import Located
@@ -13,7 +13,7 @@ _VERSIONS = 6  # of a builder in one notebook: enough to name those that are not
 
 @dataclass(frozen=True)
 class Reading:
-    """A script that defines the builder at `place`, and the `source` to show for it.
+    """A script that defines the builder at `place`, and the `listings` to show for it.
 
     Readings with the same `meaning` run the same statements. A `spare` one reads a definition that
     already has a reading in another way, so it is tried last.
@@ -21,7 +21,7 @@ class Reading:
 
     place: str
     script: Script
-    source: str
+    listings: list[Listing]
     meaning: tuple[str, ...]
     notes: list[str] = field(default_factory=list)
     spare: bool = False
@@ -68,7 +68,9 @@ def _whole_script(document: Document, everything: list[Located], builder: str) -
     chosen = {item: True for item in everything if item not in passed_over}
     script = Script(document.path, dependencies.steps(chosen))
     block = document.blocks[0]
-    return Reading(block.label, script, block.source, _meaning(chosen), notes)
+    return Reading(
+        block.label, script, [Listing(block.label, block.source)], _meaning(chosen), notes
+    )
 
 
 def _needed_part(
@@ -84,9 +86,9 @@ def _needed_part(
     if last.statement.kind == "stub":
         notes.append(f"The untouched stub in {_place(document, last)} was passed over.")
     shown = dict.fromkeys(item.block for item in chosen if item.statement.kind != "import")
-    source = "\n\n".join(block.source.strip("\n") for block in shown)
+    listings = [Listing(block.label, block.source) for block in shown]
     script = Script(document.path, dependencies.steps(chosen), notebook=True)
-    return Reading(_place(document, home) + how, script, source, _meaning(chosen), notes)
+    return Reading(_place(document, home) + how, script, listings, _meaning(chosen), notes)
 
 
 def _place(document: Document, item: Located) -> str:

@@ -35,12 +35,12 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def figure(height: float) -> Figure:
-    return Figure(figsize=(9, height), layout="constrained")
+def figure(height: float, width: float = 9) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
 
 
-def png(picture: Figure) -> str:
+def png(picture: Figure, dots: int = 130) -> str:
     """Render a figure as a PNG in base64."""
     buffer = io.BytesIO()
-    picture.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+    picture.savefig(buffer, format="png", dpi=dots, metadata={"Software": None})
     return base64.b64encode(buffer.getvalue()).decode()

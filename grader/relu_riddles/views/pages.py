@@ -1,24 +1,21 @@
-"""Self-contained HTML: no script, no link, and every picture inline."""
+"""A student's report and a training experiment, as pages."""
 
 import base64
 import html
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
-import jinja2
-
-from relu_riddles.common.text import number, printable
+from relu_riddles.common.text import number
 from relu_riddles.lab.experiment import Experiment
 from relu_riddles.lab.formula import read_back
-from relu_riddles.model.classroom import Classroom
 from relu_riddles.model.report import CheckResult, GradedAttempt, Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.diagram import diagram
 from relu_riddles.views.figures import FAINT, drawing, figure, png
+from relu_riddles.views.html import render
 from relu_riddles.views.plots import fit_picture, neuron_picture
 from relu_riddles.views.rows import rows, takeaway
-from relu_riddles.views.tables import class_tables, experiment_tables
+from relu_riddles.views.tables import experiment_tables
 
 _FORMULA_LINES, _FORMULA_WEIGHTS = 30, 400
 
@@ -32,7 +29,7 @@ def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False)
         if riddle.id in results
     ]
     title = f"{report.submission}: {number(report.score)} of {number(report.max_score)} points"
-    return _render("report.html", title=title, inline=inline, report=report, sections=sections)
+    return render("report.html", title=title, inline=inline, report=report, sections=sections)
 
 
 def experiment_page(experiment: Experiment, inline: bool = False) -> str:
@@ -41,7 +38,7 @@ def experiment_page(experiment: Experiment, inline: bool = False) -> str:
     if exhibit := best.report.attempts[riddle.id].basic:
         caption = f"The fit of the run with the lowest loss (seed {best.seed})"
         pictures.append((caption, fit_picture(riddle, exhibit, "the trained network")))
-    return _render(
+    return render(
         "tables.html",
         title=f"Gradient descent on {riddle.id}",
         inline=inline,
@@ -49,18 +46,6 @@ def experiment_page(experiment: Experiment, inline: bool = False) -> str:
         pictures=pictures,
         tables=experiment_tables(experiment),
         closing=experiment.lesson,
-    )
-
-
-def class_page(classroom: Classroom) -> str:
-    return _render(
-        "tables.html",
-        title=f"ReLU Riddles in {classroom.name}",
-        inline=False,
-        lead=[classroom.headline],
-        pictures=[],
-        tables=class_tables(classroom),
-        closing="",
     )
 
 
@@ -114,18 +99,3 @@ def _loss_picture(experiment: Experiment) -> str:
     panels[0].set_yscale("log")
     picture.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
     return png(picture)
-
-
-def _render(template: str, **values: object) -> str:
-    return printable(_templates().get_template(template).render(values))
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader("relu_riddles.views"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

@@ -11,6 +11,7 @@ from relu_riddles.common.text import assignments
 from relu_riddles.lab.formula import neuron_name
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.claim import Case, Claim, Cycle
+from relu_riddles.model.classroom import Classroom
 from relu_riddles.model.report import Exhibit
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.proof import points
@@ -216,3 +217,18 @@ def _reaches(case: Case, inputs: Floats) -> Any:
 
 def _drawable(values: Floats) -> Floats:
     return np.clip(np.nan_to_num(values), -_DRAWABLE, _DRAWABLE)
+
+
+@drawing()
+def score_picture(classroom: Classroom) -> str:
+    """How many students have each final score. It is narrow, so that a phone can show it."""
+    counts, picture = list(classroom.distribution().values()), figure(2.4, width=4.8)
+    axes, band = picture.subplots(), classroom.total / (len(counts) - 1)
+    bars = axes.bar(np.arange(len(counts)) + 0.5, counts, width=0.92, color=YOURS)
+    bars[-1].set_color(TARGET)
+    axes.bar_label(bars, [str(count or "") for count in counts])
+    edges = range(0, len(counts) - 1, 2)
+    axes.set_xticks([*edges, len(counts) - 0.5], [*(f"{e * band:g}" for e in edges), "full\nmarks"])
+    axes.locator_params("y", integer=True, nbins=5)
+    axes.set(xlabel="points", ylabel="students", ylim=(0, 1.15 * max(*counts, 1)))
+    return png(picture, dots=220)

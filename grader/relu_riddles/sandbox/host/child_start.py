@@ -11,9 +11,9 @@ from relu_riddles.capture import locations
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.child.output import Output
 from relu_riddles.sandbox.child.serving import serve, warm_up
+from relu_riddles.sandbox.protocol import Start
 
 __all__ = ["run_child", "warm_up"]
-from relu_riddles.sandbox.protocol import Start
 
 
 def run_child(channel: socket.socket) -> NoReturn:
@@ -38,7 +38,7 @@ def _settle_in(start: Start) -> Output:
 
         guards.limit_resources(start.limits)
         if start.confinement:
-            guards.confine(start.scratch, *start.confinement)
+            guards.confine(start.scratch, start.confinement)
             # No file's mode can be changed from here on, and `shutil.copy` need not fail for that.
             shutil.copymode = shutil.copystat = lambda *_, **__: None
     return output

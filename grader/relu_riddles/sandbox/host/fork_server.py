@@ -15,6 +15,7 @@ from pathlib import Path
 
 from relu_riddles.sandbox.host import guards, scratch
 from relu_riddles.sandbox.host.launcher import NUMBER, SPAWN
+from relu_riddles.sandbox.protocol import Confinement
 
 _MADV_COLLAPSE = 25
 
@@ -30,7 +31,7 @@ def main() -> None:
     try:
         child_start.warm_up()
         guards.signal_when_parent_dies(0)
-        trouble = guards.self_test(home)
+        trouble = guards.self_test(home, Confinement([], []))
         gc.freeze()  # or a child's collector copies every page that it walks
         gc.enable()
         _use_huge_pages()

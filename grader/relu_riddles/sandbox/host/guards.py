@@ -10,9 +10,9 @@ import socket
 import struct
 import tempfile
 import termios
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import py_landlock as landlock
@@ -20,6 +20,7 @@ from py_landlock import AccessFs, abi
 
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.host.scratch import FILE_BYTES
+from relu_riddles.sandbox.protocol import Confinement
 
 _OPEN_FILES = 64
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -78,14 +79,14 @@ def limit_resources(limits: Limits) -> None:
         resource.setrlimit(kind, (value, value))
 
 
-def confine(scratch: str, readable: Iterable[str], listable: Iterable[str] = ()) -> None:
+def confine(scratch: str, confinement: Confinement) -> None:
     """Confine this process and its later threads, for good. It must have only one thread now."""
     program = _filter().replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-    rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in readable]
-    rules += [(path, _LIST) for path in listable]
-    rules += [(os.devnull, _READ_FILE | AccessFs.WRITE_FILE.value), (scratch, _READ | _WRITE)]
     _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0)
-    _restrict_files(rules)
+    if confinement.user is None:
+        _restrict_files(scratch, confinement)
+    else:
+        _become(confinement.user, Path(scratch))
     code = ctypes.create_string_buffer(program)
     header = ctypes.create_string_buffer(
         struct.pack("HP", len(program) // 8, ctypes.addressof(code))
@@ -93,8 +94,22 @@ def confine(scratch: str, readable: Iterable[str], listable: Iterable[str] = ())
     _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
 
 
-def _restrict_files(rules: Iterable[tuple[str, int]]) -> None:
+def _become(user: int, scratch: Path) -> None:
+    """Give up root's rights, and own nothing but the scratch folder."""
+    scratch.parent.chmod(0o711)
+    for path in (scratch, *scratch.rglob("*")):
+        os.chown(path, user, user)
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    signal_when_parent_dies(signal.SIGKILL)  # a change of user cancels it
+
+
+def _restrict_files(scratch: str, confinement: Confinement) -> None:
     """Apply Landlock's rules by bare calls, as the library's builder is slow in a new fork."""
+    rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in confinement.readable]
+    rules += [(path, _LIST) for path in confinement.listable]
+    rules += [(os.devnull, _READ_FILE | AccessFs.WRITE_FILE.value), (scratch, _READ | _WRITE)]
     ruleset = landlock.create_ruleset(_deniable())
     for path, rights in rules:
         descriptor = os.open(path, os.O_PATH)
@@ -112,25 +127,29 @@ def _deniable() -> landlock.RulesetAttr:
     return landlock.RulesetAttr(*(supported(landlock.get_abi_version()) for supported in kinds))
 
 
-def self_test(folder: Path) -> str:
-    """Why this machine cannot confine a child, or "" if every guard held."""
-    canary, scratch = folder / "canary", folder / "self-test"
+def self_test(folder: Path, confinement: Confinement, secrets: Sequence[Path] = ()) -> str:
+    """Why this machine cannot confine a child like this, or "" if every guard held."""
+    canary, scratch = folder / "canary", Path(tempfile.mkdtemp(dir=folder))
     canary.write_text("canary")
-    scratch.mkdir()
+    canary.chmod(0o600)
     try:
         _filter()
     except (ImportError, RuntimeError, OSError) as error:
         return f"libseccomp is not usable ({error})"
     try:
-        _deniable()
+        if confinement.user is None:
+            _deniable()
     except (landlock.LandlockError, OSError) as error:
         return f"Landlock is missing ({error})"
     reader, writer = os.pipe()
     if (pid := os.fork()) == 0:
         try:
-            confine(str(scratch), [])
+            confine(str(scratch), confinement)
             (scratch / "own").write_text("allowed")
-            os.write(writer, _open_doors(canary).encode())
+            # A library that the child cannot read would cost a right answer its points.
+            for library in confinement.readable:
+                os.close(os.open(library, os.O_RDONLY))
+            os.write(writer, _open_doors(canary, secrets).encode())
             os._exit(0)
         except BaseException as error:
             os.write(writer, f"the guards cannot be set up ({error})".encode())
@@ -143,7 +162,7 @@ def self_test(folder: Path) -> str:
     return trouble or ("the guards' self-test crashed" if crashed else "")
 
 
-def _open_doors(canary: Path) -> str:
+def _open_doors(canary: Path, secrets: Sequence[Path]) -> str:
     attempts: dict[str, Callable[[], object]] = {
         "read a file": canary.read_text,
         "write a file": lambda: canary.write_text(""),
@@ -153,6 +172,10 @@ def _open_doors(canary: Path) -> str:
         "signal a process": lambda: os.kill(os.getppid(), 0),
         "start a process": lambda: os.fork() or os._exit(0),
     }
+    for secret in secrets:
+        attempts[f"read {secret}"] = partial(os.open, secret, os.O_RDONLY)
+        if secret.is_dir():
+            attempts[f"write in {secret}"] = (secret / "canary").mkdir
     for name, attempt in attempts.items():
         with suppress(PermissionError):
             attempt()

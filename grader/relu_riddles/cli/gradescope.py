@@ -1,0 +1,63 @@
+"""Grade the one submission in Gradescope's folders. `run_autograder` starts this module."""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from relu_riddles.common.errors import GraderFault
+from relu_riddles.grading.config import GradingConfig, confinement_for
+from relu_riddles.grading.pool import grade_batch
+from relu_riddles.lms import gradescope
+from relu_riddles.model.pack import open_pack
+from relu_riddles.model.report import Report
+from relu_riddles.model.settings import read_settings
+from relu_riddles.sandbox.host import guards
+from relu_riddles.sandbox.host.launcher import shared_launcher
+from relu_riddles.sandbox.protocol import Confinement
+
+_SPARE_USER = 61184  # no account has this id, so it owns no file
+
+
+def main(root: Path) -> int:
+    results = root / "results" / "results.json"
+    results.parent.mkdir(exist_ok=True)
+    try:
+        report = _grade(root)
+        if report.faulty:
+            raise GraderFault(" ".join(report.attention), report.tracebacks)
+    except Exception as error:
+        traceback.print_exc()  # only the staff see this
+        cause = str(error.args[0]) if isinstance(error, GraderFault) else ""
+        results.write_text(json.dumps(gradescope.fault(cause)))
+        return 3
+    results.write_text(json.dumps(gradescope.results(report)))
+    return 0
+
+
+def _grade(root: Path) -> Report:
+    source = root / "source"
+    pack = open_pack(source / "pack")
+    confinement = confinement_for(pack, [source, root / "results", root / "submission"])
+    if confinement and shared_launcher().missing_guards and os.geteuid() == 0:
+        confinement = _as_another_user(confinement, root)
+    seed = (source / "seed").read_text()
+    config = GradingConfig(pack, read_settings(source), confinement, seed)
+    return grade_batch(config, [root / "submission"])[0]
+
+
+def _as_another_user(confinement: Confinement, root: Path) -> Confinement:
+    """Without Landlock, the files' own permissions must keep a child out."""
+    private = [path for path in root.iterdir() if not Path(sys.prefix).is_relative_to(path)]
+    for path in private:
+        path.chmod(path.stat().st_mode & 0o700)
+    root.chmod(root.stat().st_mode & 0o755)
+    confinement = confinement._replace(user=_SPARE_USER)
+    if trouble := guards.self_test(shared_launcher().home, confinement, private):
+        raise GraderFault(f"Student code cannot be confined on this machine: {trouble}.")
+    return confinement
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve()))
