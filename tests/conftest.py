@@ -37,3 +37,11 @@ def course(pristine_course, tmp_path):
     config = root / "nbgrader_config.py"
     config.write_text(config.read_text().replace(str(pristine_course), str(root)))
     return root
+
+
+@pytest.fixture
+def browser():
+    from support.browser import chromium
+
+    with chromium() as driver:
+        yield driver

@@ -46,7 +46,10 @@ def test_an_extension_lifts_the_penalty_with_no_new_grading(course):
         for student, hours in (("a", 1), ("b", 3)):
             book.find_submission("riddles", student).extension = timedelta(hours=hours)
         book.db.commit()
-    assert [(r["score"], r["late"]) for r in report(course).values()] == [("28", "yes"), ("30", "no")]
+    assert [(r["score"], r["late"]) for r in report(course).values()] == [
+        ("28", "yes"),
+        ("30", "no"),
+    ]
     assert exported(course) == {"a": 28, "b": 30}
     run("nbgrader", "release_feedback", "riddles", cwd=course)
     released = [page.read_text() for page in course.glob("exchange/course/feedback/*.html")]
@@ -125,7 +128,9 @@ def ngshare(course):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             listed = [{"student_id": s, "timestamp": time} for s, time in handed_in.items()]
-            files = [{"path": n, "content": b64encode(t.encode()).decode()} for n, t in CLASSIC.items()]
+            files = [
+                {"path": n, "content": b64encode(t.encode()).decode()} for n, t in CLASSIC.items()
+            ]
             time = handed_in.get(self.path.rpartition("/")[2])
             body = {"success": True, "submissions": listed, "timestamp": time, "files": files}
             self.send_response(200)

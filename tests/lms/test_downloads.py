@@ -31,6 +31,41 @@ def test_other_numbers_in_a_name_are_not_taken_for_a_canvas_id(owners):
     assert found == {path: owner for path, owner in owners.items() if owner}
 
 
+def uploads(data):
+    download = Download()
+    download.add("all.zip", io.BytesIO(data))
+    return {(upload.id, upload.name): list(upload.files) for upload in download.uploads}
+
+
+def test_utf8_names_are_read_in_a_zip_that_lacks_the_flag():
+    plain = zipped({"Zo?? ??????_7_assignsubmission_file/min.py": "x"})
+    unflagged = plain.replace(b"Zo?? ??????", "Zoë 示例".encode())
+    assert uploads(unflagged) == {("7", "Zoë 示例"): ["min.py"]}
+
+
+def test_anonymous_uploads_and_entries_without_a_file_keep_their_owners():
+    names = ["anon_Ab3xZ_text.html", "b_LATE_91_link.html", "c_92_505_text.html"]
+    names += ["Participant_8_assignsubmission_file/min.py"]
+    assert uploads(zipped(dict.fromkeys(names, "x"))) == {
+        ("anon_Ab3xZ", ""): ["lms-text-entry.html"],
+        ("91", "b"): ["lms-text-entry.html"],
+        ("92", "c"): ["text.html"],
+        ("8", "Participant"): ["min.py"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("system", "name"),
+    [
+        ("Blackboard", "Homework_1_2027_sample_attempt_2027-01-31-12-00-00_min.py"),
+        ("Brightspace", "123-456 - Sample One - Jan 31, 2027 1200 PM/min.py"),
+    ],
+)
+def test_other_systems_are_named_and_refused(system, name):
+    with pytest.raises(Damaged, match=f"from {system}"):
+        uploads(zipped({name: "x", "index.html": ""}))
+
+
 def test_a_damaged_download_is_refused_or_read_as_it_was_written():
     manifest = json.dumps({"version": 1, "student": "sample"})
     whole = zipped({"a_1_2_min.py": "x", "b.zip": zipped({"riddles-submission.json": manifest})})

@@ -36,8 +36,7 @@ class GradingConfig:
         return not self.only or check_id in self.only or check_id.partition(".")[0] in self.only
 
     def require_guards(self) -> None:
-        by_landlock = self.confinement and self.confinement.user is None
-        if by_landlock and (reason := shared_launcher().missing_guards):
+        if reason := shared_launcher().cannot_apply(self.confinement):
             raise InputError(
                 f"Student code cannot be confined on this machine: {reason}. Grade on Linux 5.13 "
                 "or later with libseccomp, or accept the risk with --unconfined."

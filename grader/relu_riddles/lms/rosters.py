@@ -41,7 +41,7 @@ def _plain(sheet: Sheet) -> Iterator[Listed]:
         student = read_id(sheet, row, ids)
         if not student:
             raise sheet.fault(row, "the id is missing. Fill it in, or delete the line.")
-        if fit_id(student) != student:
+        if fit_id(student) != student or not letters(student):
             raise sheet.fault(row, f"{student[:80]!r} cannot be an id, which names a folder.")
         name = ", ".join(filter(None, map(row.cell, names)))
         yield Listed(

@@ -102,8 +102,8 @@ def _rows(name: str, text: str, separator: str) -> Iterator[Row]:
 
 
 def tidy(text: str) -> str:
-    visible = re.sub("[\u200b\u2060\ufeff\x1a]", "", unicodedata.normalize("NFC", text))
-    return " ".join(visible.split())
+    visible = re.sub("[\0\x1a\u200b\u2060\ufeff]", "", unicodedata.normalize("NFC", text))
+    return one_line(" ".join(visible.split()))
 
 
 def letters(text: str) -> str:

@@ -9,6 +9,8 @@ _MILESTONES = (0, 1, 2, 4, 8, 16, 32, 56)
 
 
 class Table(NamedTuple):
+    """A page shows a column called "example" under its row, as it is long."""
+
     title: str
     headers: Sequence[str]
     lines: Sequence[Sequence[object]]

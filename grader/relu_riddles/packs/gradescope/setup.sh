@@ -6,16 +6,16 @@ here=$(cd "$(dirname "$0")" && pwd)
 environment=${RIDDLES_ENVIRONMENT:-/opt/relu-riddles}
 umask 022 # students' code may run as another user, who must be able to read the libraries
 
-# Gradescope's own harness needs the image's Python 3.10, so ours goes beside it.
-python=$(command -v python3.13 python3.12 python3.11 | head -n 1 || true)
-if [ -z "$python" ] || ! "$python" -c "import ensurepip"; then
-    export DEBIAN_FRONTEND=noninteractive
-    apt-get update
-    apt-get install --yes software-properties-common libseccomp2
+export DEBIAN_FRONTEND=noninteractive
+apt-get update
+python=/usr/bin/python3
+if ! "$python" -c "import sys; sys.exit(sys.version_info < (3, 11))"; then
+    # Gradescope's own harness needs the image's Python 3.10, so ours goes beside it.
+    apt-get install --yes software-properties-common gpg-agent
     add-apt-repository --yes ppa:deadsnakes/ppa
-    apt-get install --yes python3.12 python3.12-venv
-    python=python3.12
+    python=/usr/bin/python3.12
 fi
+apt-get install --yes "${python##*/}-venv" libseccomp2
 "$python" -m venv "$environment"
 
 # The usual build of torch brings several gigabytes for graphics cards.

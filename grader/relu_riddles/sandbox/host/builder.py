@@ -121,8 +121,8 @@ class SandboxedBuilder:
 
     def _start(self) -> ChildProcess:
         launcher = shared_launcher()
-        if self.confinement and launcher.missing_guards:
-            raise GraderFault(f"student code cannot be confined: {launcher.missing_guards}")
+        if reason := launcher.cannot_apply(self.confinement):
+            raise GraderFault(f"student code cannot be confined: {reason}")
         start = Start(
             program=self.program,
             builder=self.riddle.builder,

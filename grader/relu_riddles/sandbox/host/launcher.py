@@ -10,10 +10,13 @@ from abc import ABC, abstractmethod
 from functools import cache, cached_property
 from multiprocessing.util import Finalize
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.sandbox.host import libraries, scratch
+
+if TYPE_CHECKING:
+    from relu_riddles.sandbox.protocol import Confinement
 
 NUMBER = struct.Struct("i")
 SPAWN = 0  # any other number asks the server to end that process
@@ -46,6 +49,10 @@ class Launcher(ABC):
     @abstractmethod
     def missing_guards(self) -> str:
         """Why children cannot be confined here, or "" if they can."""
+
+    def cannot_apply(self, confinement: "Confinement | None") -> str:
+        """Why children cannot be confined like this. Whoever names a user has tested that."""
+        return self.missing_guards if confinement and confinement.user is None else ""
 
     @abstractmethod
     def spawn(self, channel: socket.socket) -> int:
