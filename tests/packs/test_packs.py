@@ -49,6 +49,7 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
     problems = run("riddles", "verify", "--pack", pack.root, status=1).stdout
     for words in ("xor.py is out of date", "mod_four.budget is failed", "xor.budget passes, and"):
         assert words in problems
+    assert f"add budget to the line `# passes:` in {pack.solutions}/near_misses/xor/r" in problems
     run("riddles", "release", tmp_path / "dist", "--pack", pack.root, status=2)
     assert not (tmp_path / "dist").exists()
 

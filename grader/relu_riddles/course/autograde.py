@@ -74,6 +74,11 @@ def _batches(results: Iterable[Result], total: int, progress: Progress) -> Itera
             batch, since = [], time.monotonic()
 
 
+def _is_same(record: Graded, entry: GradebookEntry, work: Collected) -> bool:
+    """Whether the record is of this work. One of version 1 has no digest, so the time decides."""
+    return record.work == work.digest if record.work else entry.timestamp == work.time
+
+
 class _Run:
     def __init__(self, course: Course, book: Book, options: Options) -> None:
         self.course, self.book, self.options = course, book, options
@@ -222,7 +227,7 @@ class _Run:
         self, work: Collected, report: Report, before: GradebookEntry | None
     ) -> tuple[GradebookEntry, Graded]:
         before, earlier = before or GradebookEntry(), self.course.store.graded.get(work.student)
-        same_work = earlier if earlier and earlier.work == work.digest else None
+        same_work = earlier if earlier and _is_same(earlier, before, work) else None
         marks = {name: before.marks.get(name, Mark()) for name in self.book.points}
         for check in report.checks:
             name = grade_id(check.id)

@@ -18,6 +18,8 @@ from relu_riddles.course.store import Timing
 from relu_riddles.submission.files import read_submission
 from relu_riddles.submission.names import TIMESTAMP
 
+HandIns = list[tuple[Path, datetime]]
+
 
 def collect(course: Course, stock: Callable[[], None]) -> None:
     """Run any exchange's collect. It may delete a folder in `submitted/` to put work there."""
@@ -32,9 +34,10 @@ def collect(course: Course, stock: Callable[[], None]) -> None:
     try:
         stock()
     finally:
+        hand_ins = _in_the_exchange(command) if isinstance(command, ExchangeCollect) else {}
         for student, shelf in copies.items():
-            _keep_both(course, before[student], shelf)
-        earlier = _in_the_exchange(command) if isinstance(command, ExchangeCollect) else {}
+            _keep_both(course, before[student], shelf, hand_ins.get(student, []))
+        earlier = {student: found for student, found in hand_ins.items() if len(found) > 1}
         for student in course.students("submitted").keys() & {*before, *earlier}:
             _remember_times(course, student, before.get(student), earlier.get(student, []))
 
@@ -45,12 +48,12 @@ def _copied_to_a_shelf(course: Course, work: Collected) -> Path:
     return shelf
 
 
-def _keep_both(course: Course, imported: Collected, shelf: Path) -> None:
+def _keep_both(course: Course, imported: Collected, shelf: Path, hand_ins: HandIns) -> None:
     """The later of an import and a collected hand-in counts, and the other stays on a shelf."""
     student, folder, log = imported.student, imported.folder, course.app.log
-    if (folder / TIMESTAMP).exists():
-        collected = read_collected(course, student)
-        if collected.arrived > imported.arrived:
+    collected = read_collected(course, student)
+    if folder.exists() and (collected.stamp or collected.digest != imported.digest):
+        if max([collected.arrived, *(time for _, time in hand_ins)]) > imported.arrived:
             if record := course.store.imported.get(student):
                 course.store.imported.put(student, replace(record, work="", late=False))
             log.warning("The imported work of %s is now in %s.", student, shelf)
@@ -65,18 +68,18 @@ def _keep_both(course: Course, imported: Collected, shelf: Path) -> None:
         shelf.parent.rmdir()
 
 
-def _in_the_exchange(command: Any) -> dict[str, list[tuple[Path, datetime]]]:
-    """The hand-ins in an exchange's folder, for the students who have several."""
-    found: dict[str, list[tuple[Path, datetime]]] = {}
+def _in_the_exchange(command: Any) -> dict[str, HandIns]:
+    """Each student's hand-ins in an exchange's folder."""
+    found: dict[str, HandIns] = {}
     inbound = Path(command.root, command.coursedir.course_id, "inbound")
     for path in inbound.glob(f"*+{command.coursedir.assignment_id}+*"):
         record = command._path_to_record(str(path))
         found.setdefault(record["username"], []).append((path, record["timestamp"]))
-    return {student: hand_ins for student, hand_ins in found.items() if len(hand_ins) > 1}
+    return found
 
 
 def _remember_times(
-    course: Course, student: str, before: Collected | None, earlier: list[tuple[Path, datetime]]
+    course: Course, student: str, before: Collected | None, earlier: HandIns
 ) -> None:
     now = read_collected(course, student)
     if before and before.stamp == now.stamp:
