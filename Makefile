@@ -17,6 +17,7 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/mypy --strict exercises/definitions solutions/less_than.py solutions/min.py solutions/is_even.py
+	$(BIN)/mypy --strict library/exercises/definitions library/solutions/*.py
 	$(BIN)/lint-imports
 
 bench: compiled

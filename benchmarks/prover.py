@@ -14,6 +14,7 @@ from sample_class import student
 from torch import nn
 
 from relu_riddles.capture.module import capture
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.pack import bundled_pack
@@ -27,7 +28,7 @@ PACK, LIMITS = bundled_pack(), Limits()
 
 
 def circuit_of(module: nn.Module, inputs: int) -> Circuit:
-    return capture(module, inputs, [[0.0] * inputs] * 2, LIMITS)[0]
+    return capture(module, Blueprint(inputs), [[0.0] * inputs] * 2, LIMITS)[0]
 
 
 def seconds(work: Callable[[], bool], repeats: int) -> float:
@@ -49,7 +50,7 @@ def parity(kind: str, number: int, n: int) -> None:
     ours = seconds(lambda: judge(circuit, claim, LIMITS.proof_steps).evidence == "proved", 9)
     line = f"parity, {kind}, n = {n}: {1000 * ours:.1f} ms"
     if n <= 12:
-        wanted = goals(claim.cases[0], claim.tolerance, None, True)
+        wanted = goals(claim.pieces[0], claim.tolerance, None, True)
         z3 = seconds(lambda: not smt.solve(circuit, wanted, 0, StepBudget(0), 0), 1)
         line += f"; Z3: {1000 * z3:,.0f} ms"
     print(line)
@@ -99,7 +100,7 @@ class Ensemble(nn.Module):
 
 def all_verdicts(name: str, riddle_id: str, module: nn.Module) -> None:
     riddle = PACK.riddle(riddle_id)
-    circuit = circuit_of(module, len(riddle.inputs))
+    circuit = circuit_of(module, len(riddle.input_names()))
     found = {
         check.name: timed(circuit, check.claim(**riddle.parameters))
         for check in riddle.checks

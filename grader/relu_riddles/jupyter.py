@@ -4,13 +4,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.course.delivery import deliver
-from relu_riddles.lab.formula import formula_of
+from relu_riddles.lab.explaining import explanation
 from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
@@ -78,7 +79,7 @@ def explain(builder: Builder, riddle: str | None = None, *, pack: PackFolder = N
     opened, chosen = _riddle_of(builder, riddle, pack)
     settings, first = handout_settings(Path.cwd(), opened), chosen.check_id(chosen.checks[0])
     report = check_live(builder, chosen, opened, settings, first)
-    return _Text(formula_of(report, chosen))
+    return _Text(explanation(report, chosen))
 
 
 def train(riddle: str | Builder, seeds: int | None = None, *, pack: PackFolder = None) -> None:
@@ -111,7 +112,11 @@ def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
         raise InputError("submit() works in a notebook. In a terminal, run `riddles submit`.")
     opened, folder = _pack(pack), Path.cwd()
     config = self_check_config(folder, opened)
-    hand_in = prepare_session(_cells_run(), config)
+    # On Colab there is only the notebook, and no file that says which riddles were chosen.
+    defined = [o.riddle.id for o in opened.on_offer if o.riddle.builder in shell.user_ns]
+    if not config.settings.riddles and set(defined) - {riddle.id for riddle in opened.riddles}:
+        config = replace(config, pack=opened.choose(defined))
+    hand_in, opened = prepare_session(_cells_run(), config), config.pack
     live = []
     for riddle in opened.riddles:
         with suppress(InputError, KeyError):  # it is not defined, or cannot be copied
@@ -153,7 +158,7 @@ def _riddle_of(builder: Builder, riddle_id: str | None, folder: PackFolder) -> t
     example = pack.riddles[0]
     if not callable(builder) or hasattr(builder, "forward"):
         raise InputError(f"Pass the builder itself, without calling it: check({example.builder}).")
-    if not riddle_id and all(name != riddle.builder for riddle in pack.riddles):
+    if not riddle_id and not (name.startswith("build_") and pack.offers_riddle(name)):
         raise InputError(
             f"{name or 'This'} is not the name of a riddle's builder. Rename it, or say which "
             f'riddle it answers: check(builder, "{example.id}").'

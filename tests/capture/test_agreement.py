@@ -11,6 +11,7 @@ from torch import nn
 from torch.nn import functional as F
 
 from relu_riddles.capture.module import capture
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 from support import graded, min_answer
@@ -90,7 +91,7 @@ def test_unusual_spellings_get_the_score_that_they_deserve(forward, score):
 )
 def test_rounding_alone_is_never_refused(function):
     module = Function(lambda x: function(x[:, 0]))
-    circuit, outputs = capture(module, 2, POINTS, Limits(), thorough=True)
+    circuit, outputs = capture(module, Blueprint(2), POINTS, Limits(), thorough=True)
     assert not np.allclose(circuit(POINTS), np.array(outputs, float), rtol=1e-4)
 
 

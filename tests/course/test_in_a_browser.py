@@ -57,7 +57,10 @@ def test_the_buttons_of_the_formgrader_and_of_the_assignment_list(course, tmp_pa
         click(browser, "td.name a")
         found(browser, ".nbgrader_cell", "# a helper's last line")
         found(browser, "img[src^='data:image/png']")
-        found(browser, "#min-budget").send_keys("2\t")
+        box = found(browser, "#min-budget")
+        # The page listens to the box only once it has fetched the grades, and then shows this one.
+        eventually(lambda: box.get_attribute("placeholder") == "5")
+        box.send_keys("2\t")
         eventually(lambda: list(scores(course, "hw2").values()) == [77])
         for button in ("generate-feedback", "release-feedback"):
             browser.get(teacher("formgrader/manage_submissions/hw2"))

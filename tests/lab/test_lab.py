@@ -24,7 +24,8 @@ def test_trained_weights_read_back_in_simple_numbers():
     w.relu(a - 1000)
     head = 0.9996 * a + 0.0002 * b - 1.41 * w.relu(0.71 * a - 0.7098 * b + 0.001) + 0.003
     formula = read_back(w.circuit(head), PACK.riddle("min"))
-    assert formula.lines == ["output = a − relu(a − b)"]
+    assert formula.short == "output = a − relu(a − b)"
+    assert [line.split()[0] for line in formula.lines] == ["h1", "h2", "output"]
     assert "1 dead neuron" in str(formula) and "approximate" in str(formula)
 
 
@@ -49,7 +50,7 @@ def test_the_trained_sigmoid_steepens_about_the_middle(tmp_path):
     assert history[-1]["centre"] == pytest.approx(9.5, abs=0.1)
     assert history[-1]["loss"] > 0
     assert "Spoiler" in warned
-    assert (tmp_path / "page.html").read_text().count("<img") == 2
+    assert (tmp_path / "page.html").read_text().count("<img") == 4
 
 
 @pytest.mark.slow

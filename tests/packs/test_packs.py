@@ -3,23 +3,23 @@
 import json
 import re
 import shutil
-import sys
-import sysconfig
 import zipfile
 from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
 
+from relu_riddles import authoring
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import Draw
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.settings import Settings
 from relu_riddles.packs import STAFF_ONLY
+from relu_riddles.packs.handout import Handout
 from relu_riddles.packs.verify import solutions, verify, write_generated
 from relu_riddles.packs.wheel import write_wheel
 from relu_riddles.views.pages import report_page
-from support import CLASSIC, PACK, ROOT, SOLVED, graded, result, run, write
+from support import CLASSIC, PACK, ROOT, SOLVED, graded, installed, result, run, write
 from support.courses import append, collect, grade, scores
 
 EXAMPLE = Pack(ROOT / "examples" / "pack")
@@ -78,7 +78,7 @@ def test_verify_names_what_would_not_load(tmp_path, file, addition, words):
     ("right", "slip", "words"),
     [
         ("(x,) =", "x =", "inputs(1)"),
-        ("2 * x", "x * x", "not affine"),
+        ("2 * x", "x * x", "give each span both ends"),
         ("within(0.001)", "0.001", "within(...)"),
         ("reals(high=cap)", "(0, cap)", "reals(...)"),
         ('["x"]', '["x", "y"]', "one span for each"),
@@ -96,7 +96,7 @@ def test_a_slip_in_a_definition_is_named_with_its_line(tmp_path, right, slip, wo
 
 
 def test_the_pack_in_the_docs_works(tmp_path):
-    definition, solution, header, test = DOCUMENTED
+    definition, solution, *_, header, test = DOCUMENTED
     near = header.replace("accuracy", "accuracy, origin") + solution.replace(
         "Double(cap)", "Double(5)"
     )
@@ -104,6 +104,15 @@ def test_the_pack_in_the_docs_works(tmp_path):
     write(tmp_path / "solutions", files)
     write(tmp_path, {"exercises/definitions/1_double.py": definition})
     assert [problem for o in verify(Pack(tmp_path), Settings()) for problem in o.problems] == []
+
+
+@pytest.mark.parametrize("part", DOCUMENTED[2:-2])
+def test_each_example_of_a_part_in_the_docs_is_a_riddle(part):
+    names = vars(authoring).copy()
+    exec(part, names)
+    check = authoring.Check(name="right", points=1, rule="", **names["check"])
+    riddle = authoring.Riddle(id="a", title="", statement="", checks=[check], **names["riddle"])
+    assert "def build_a(" in Handout([riddle], Settings()).files(True, False)["a.py"]
 
 
 @pytest.mark.slow
@@ -119,7 +128,7 @@ def test_a_course_remembers_its_pack(tmp_path):
 @pytest.mark.slow
 def test_each_riddle_of_a_pack_gets_pictures():
     report = graded(solutions(EXAMPLE).files, pack=EXAMPLE)
-    assert report_page(report, EXAMPLE.riddles).count("<img") == 9
+    assert report_page(report, EXAMPLE.riddles).count("<img") == 8
 
 
 def test_an_instructor_can_add_a_hidden_check_and_only_a_pass_earns_it(tmp_path):
@@ -170,17 +179,6 @@ def test_the_wheel_holds_no_secret_and_its_version_follows_its_contents(tmp_path
     assert write_wheel(pack, tmp_path / "changed").name != plain.name
 
 
-def installed(wheel, folder, without=()):
-    """The `riddles` of a new environment. It borrows the libraries, but not our editable copy."""
-    run(sys.executable, "-m", "venv", "--without-pip", folder)
-    (site,) = folder.glob("lib/*/site-packages")
-    run("pip", "--python", folder / "bin" / "python", "install", "--no-deps", "--no-index", wheel)
-    # Python takes None in sys.modules for a package that is not installed.
-    hidden = f"import sys; sys.modules.update(dict.fromkeys({list(without)}))"
-    write(site, {"libraries.pth": f"{sysconfig.get_path('purelib')}\n{hidden}\n"})
-    return folder / "bin" / "riddles"
-
-
 def test_the_students_wheel_requires_nbgrader_only_for_the_exchange(tmp_path):
     wheel = zipfile.Path(write_wheel(PACK, tmp_path))
     about = next(part for part in wheel.iterdir() if part.name.endswith(".dist-info"))
@@ -225,4 +223,4 @@ def test_the_full_wheel_grades_and_keeps_its_solutions_from_students(tmp_path):
     work = write(tmp_path / "work", SOLVED | {"min.py": peeking})
     report = json.loads(run(riddles, "grade", work, "--json", cwd=tmp_path).stdout)
     assert key.exists() and report["score"] == 70
-    assert "sandbox" in report["checks"][4]["message"]
+    assert "Permission denied" in " ".join(report["notes"])

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import pytest
 
+from relu_riddles.authoring import Case, Claim, Cycle, below, integers, within
 from relu_riddles.model.affine import variable
-from relu_riddles.model.claim import Case, Claim, Cycle, below, integers, within
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.provers import noisy_runs

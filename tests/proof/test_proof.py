@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
+from relu_riddles.authoring import Case, Claim, Cycle, below, integers, reals, within
 from relu_riddles.grading.probes import samples
 from relu_riddles.model.affine import ONE, variable
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.claim import Case, Claim, Cycle, below, integers, reals, within
 from relu_riddles.model.settings import Limits
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import goals
@@ -67,7 +67,10 @@ def on_the_edge(rng):
     labels = [rng.randint(-3, 3) for _ in range(rng.randint(1, 4))]
     target = rng.choice([Cycle(*labels), random_form(rng, 1 + inputs)])
     case = Case(*box, target=target, where=[random_form(rng, 1 + inputs)][: rng.randint(0, 1)])
-    errors = [abs(output(circuit, p) - case.expected(p)) for p in grid(case) if case.holds(p)]
+    if not case.pieces:
+        return on_the_edge(rng)
+    (piece,) = case.pieces
+    errors = [abs(output(circuit, p) - piece.target.at(p)) for p in grid(piece) if piece.holds(p)]
     edge = max(errors, default=1) + rng.choice([0, 0, 0, Fraction(1, 1000), Fraction(-1, 1000)])
     return circuit, Claim(
         case, tolerance=rng.choice([within(edge), below(edge), within(0, edge / 9)])
@@ -80,7 +83,7 @@ def test_the_integer_prover_agrees_with_brute_force_and_z3(make, count):
     rng, seen = random.Random(0), Counter()
     for _ in range(count):
         circuit, claim = make(rng)
-        (case,) = claim.cases
+        (case,) = claim.pieces
         wrong = any(is_wrong(circuit, claim, point) for point in grid(case))
         wanted = goals(case, claim.tolerance, circuit.squash, True)
         ours = runs.find_miss(ScaledCircuit(circuit), wanted, StepBudget(STEPS))
@@ -119,7 +122,7 @@ def test_every_style_of_folding_is_proved(style, n):
 def test_the_steps_grow_polynomially(style):
     def steps(n):
         budget, claim = StepBudget(STEPS), parity(n)
-        (goal,) = goals(claim.cases[0], claim.tolerance, None, True)
+        (goal,) = goals(claim.pieces[0], claim.tolerance, None, True)
         assert not runs.find_miss(ScaledCircuit(folded(style, n)), [goal], budget)
         return STEPS - budget.left
 
@@ -176,7 +179,7 @@ def test_a_sigmoid_scaled_by_a_negative_number_is_proved():
 
 
 def test_a_sigmoid_cannot_follow_min_everywhere():
-    circuit = Circuit(2, (), variable(1) * Fraction(1, 1000), 4000 * SIGMOID - 2000)
+    circuit = Circuit(2, (), (variable(1) * Fraction(1, 1000),), 4000 * SIGMOID - 2000)
     assert judge(circuit, claim_of("min.generalization"), STEPS).evidence == "refuted"
 
 

@@ -43,7 +43,7 @@ def test_it_agrees_with_z3(count):
     rng, seen = random.Random(0), Counter()
     for _ in range(count):
         circuit, claim = on_the_edge(rng)
-        wanted = goals(claim.cases[0], claim.tolerance, None, True)
+        wanted = goals(claim.pieces[0], claim.tolerance, None, True)
         miss = regions.find_miss(ScaledCircuit(circuit), wanted, StepBudget(STEPS))
         assert bool(miss) == bool(z3_miss(circuit, wanted)), (circuit, claim.cases[0].box)
         assert miss is None or is_wrong(circuit, claim, miss)

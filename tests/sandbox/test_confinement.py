@@ -126,7 +126,7 @@ def test_a_trained_answer_repeats():
 
 def test_the_self_test_notices_a_guard_that_does_not_hold(tmp_path, monkeypatch):
     monkeypatch.setattr(guards, "confine", lambda *_: None)
-    assert "could still read a file" in guards.self_test(tmp_path)
+    assert "could still read a file" in guards.self_test(tmp_path, config().confinement)
 
 
 @pytest.mark.slow

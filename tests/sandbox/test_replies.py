@@ -7,6 +7,7 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 from relu_riddles.proof.verdict import judge
@@ -26,8 +27,10 @@ forgeries = st.fixed_dictionaries(
         "circuit": st.fixed_dictionaries(
             {
                 "inputs": st.just(1),
-                "neurons": st.lists(st.tuples(forms, st.floats()), max_size=2),
-                "head": forms,
+                "neurons": st.lists(
+                    st.tuples(forms, st.floats(), st.sampled_from([0, 0, 0, 1, 3])), max_size=2
+                ),
+                "heads": st.lists(forms, min_size=1, max_size=1) | st.lists(forms, max_size=2),
                 "squash": st.none() | forms,
             }
         ),
@@ -37,14 +40,14 @@ forgeries = st.fixed_dictionaries(
 
 def test_a_reply_is_refused_or_judged_rightly():
     honest = folded(one_relu_folds, 3)
-    body, seen = msgspec.json.encode(NetworkReply(honest, [0.0])), Counter()
-    assert decode_reply(body, 1, Limits()).circuit == honest
+    body, seen = msgspec.json.encode(NetworkReply(honest, [[0.0]])), Counter()
+    assert decode_reply(body, Blueprint(1), Limits()).circuit == honest
 
     @settings(max_examples=600)
     @given(mutations(body) | forgeries)
     def attempt(body):
         try:
-            reply = decode_reply(body, 1, Limits())
+            reply = decode_reply(body, Blueprint(1), Limits())
         except Refusal:
             seen["refused"] += 1
             return

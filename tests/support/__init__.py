@@ -4,6 +4,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 import textwrap
 import time
@@ -130,3 +131,14 @@ def eventually(condition):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return value
+
+
+def installed(wheel, folder, without=()):
+    """The `riddles` of a new environment. It borrows the libraries, but not our editable copy."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    (site,) = folder.glob("lib/*/site-packages")
+    run("pip", "--python", folder / "bin" / "python", "install", "--no-deps", "--no-index", wheel)
+    # Python takes None in sys.modules for a package that is not installed.
+    hidden = f"import sys; sys.modules.update(dict.fromkeys({list(without)}))"
+    write(site, {"libraries.pth": f"{sysconfig.get_path('purelib')}\n{hidden}\n"})
+    return folder / "bin" / "riddles"

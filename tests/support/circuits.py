@@ -2,12 +2,14 @@
 
 from fractions import Fraction
 from itertools import product
+from math import inf
 
 import mpmath
 
 from relu_riddles.model.affine import affine, combine, variable
-from relu_riddles.model.circuit import Circuit, Neuron
-from relu_riddles.model.claim import Case, Claim, Cycle, integers
+from relu_riddles.model.circuit import Activation, Circuit, Neuron
+from relu_riddles.model.claim import Case, Claim, integers
+from relu_riddles.model.targets import Cycle
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.provers import smt
 
@@ -20,11 +22,15 @@ class Wiring:
         self.neurons.append(Neuron(affine(z), leak))
         return variable(len(self.inputs) + len(self.neurons))
 
+    def step(self, z, tie=0):
+        self.neurons.append(Neuron(affine(z), 0.0, Activation(1 + tie)))
+        return variable(len(self.inputs) + len(self.neurons))
+
     def abs(self, z):
         return self.relu(z, -1.0)
 
     def circuit(self, head, squash=None):
-        return Circuit(len(self.inputs), tuple(self.neurons), affine(head), squash)
+        return Circuit(len(self.inputs), tuple(self.neurons), (affine(head),), squash)
 
 
 def parity(n, start=0):
@@ -91,7 +97,7 @@ def noisy(circuit, rng, size):
         return combine((w * Fraction(1 + size * rng.uniform(-1, 1)), x) for w, x in weights)
 
     neurons = tuple(Neuron(shaken(neuron.z), neuron.leak) for neuron in circuit.neurons)
-    return Circuit(circuit.inputs, neurons, shaken(circuit.head), circuit.squash)
+    return Circuit(circuit.inputs, neurons, (shaken(circuit.head),), circuit.squash)
 
 
 def scaled_folds(w, s, n, scale):
@@ -102,7 +108,7 @@ def scaled_folds(w, s, n, scale):
 
 
 def z3_miss(circuit, goals):
-    return smt.solve(circuit, goals, rlimit=0, budget=StepBudget(0), weight=0)
+    return smt.solve(circuit, goals, StepBudget(inf))
 
 
 def random_form(rng, variables):
@@ -127,7 +133,10 @@ def output(circuit, point):
 
     for neuron in circuit.neurons:
         z = total(neuron.z)
-        values.append(z if z > 0 else z * Fraction(neuron.leak))
+        kink = z if z > 0 else z * Fraction(neuron.leak)
+        values.append([kink, int(z > 0), int(z >= 0)][neuron.activation])
+    if len(circuit.heads) > 1:
+        return tuple(map(total, circuit.heads))
     head = total(circuit.head)
     if circuit.squash is None:
         return head
@@ -140,7 +149,7 @@ def output(circuit, point):
 def is_wrong(circuit, claim, point):
     got, tolerance = output(circuit, point), claim.tolerance
     allowed = tolerance.absolute + tolerance.relative * sum(map(abs, point))
-    for target in (case.expected(point) for case in claim.cases if case.holds(point)):
+    for target in (piece.target.at(point) for piece in claim.pieces if piece.holds(point)):
         if tolerance.rounding:
             wrong = round(got) != target
         else:

@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 from relu_riddles.capture.module import capture
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.settings import Limits
 
 POINTS = np.random.default_rng(0).uniform(-5, 5, (40, 2)).tolist()
@@ -22,4 +23,4 @@ class Function(nn.Module):
 
 
 def captured(module, **limits):
-    return capture(module, 2, POINTS, Limits(**limits), thorough=True)[0]
+    return capture(module, Blueprint(2), POINTS, Limits(**limits), thorough=True)[0]

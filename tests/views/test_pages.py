@@ -12,11 +12,11 @@ HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
 @pytest.mark.parametrize(
     ("files", "pictures"),
     [
-        (CLASSIC, 10),
-        (STUBS, 0),
-        ({"min.py": min_answer(builder=HUGE)}, 3),
-        ({"min.py": min_answer("(a.double() * 1e300).relu() * 1e300")}, 3),
-        ({"min.py": min_answer(builder="print('<script>'); raise ValueError('<script>')")}, 0),
+        (CLASSIC, 12),
+        (STUBS, 3),
+        ({"min.py": min_answer(builder=HUGE)}, 6),
+        ({"min.py": min_answer("(a.double() * 1e300).relu() * 1e300")}, 6),
+        ({"min.py": min_answer(builder="print('<script>'); raise ValueError('<script>')")}, 3),
     ],
 )
 def test_a_page_is_self_contained_whatever_the_network(files, pictures):

@@ -7,13 +7,16 @@ from contextlib import nullcontext, redirect_stdout
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from torch import Tensor, nn
 
 from relu_riddles.capture import refusals
 from relu_riddles.capture.asides import capturing
-from relu_riddles.capture.recording import Recording, record, record_in_any_dtype, shaped
+from relu_riddles.capture.calling import Forward
+from relu_riddles.capture.recording import Recording, record, record_in_any_dtype
 from relu_riddles.capture.rounding import Precision, RoundingTape
 from relu_riddles.common.text import number
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
@@ -28,23 +31,29 @@ _SAFETY = 4  # it covers the float64 arithmetic of the bound, and of the circuit
 
 
 def capture(
-    module: nn.Module, inputs: int, points: Points, limits: Limits, thorough: bool = False
-) -> tuple[Circuit, list[float | None]]:
-    """The module as a circuit, and what torch itself computes at two or more `points`.
+    module: nn.Module, blueprint: Blueprint, points: Points, limits: Limits, thorough: bool = False
+) -> tuple[Circuit, list[list[float | None]]]:
+    """The module as a circuit, and the outputs that torch itself computes at two or more `points`.
 
-    Raises a Refusal if the module is no network. A `thorough` capture tries many sizes of batch.
+    A cell takes the points as one sequence. Raises a Refusal if the module is no network. A
+    `thorough` capture tries many sizes of batch.
     """
     module.eval()
+    forward = Forward(module, blueprint)
     with torch.no_grad(), capturing():
         try:
-            recording = record_in_any_dtype(module, inputs, limits)
+            recording = record_in_any_dtype(forward, limits)
             circuit = recording.recorder.tape.circuit(recording.outputs)
         except (RuntimeError, IndexError, refusals.UnevenRows) as error:
             # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
             raise refusals.misshapen_layer(module) or error from None
+        if blueprint.cell:
+            circuit = replace(circuit, initial_state=forward.initial_state)
+            points = circuit.unrolled([points])[0].tolist()
         sizes = _affordable(_SIZES + _MORE_SIZES * thorough, recording)
-        outputs = _compare(module, circuit, recording, points, [len(points), *sizes])
-    return circuit, [y if math.isfinite(y) else None for y in outputs.tolist()]
+        outputs = _compare(forward, circuit, recording, points, [len(points), *sizes])
+    shown = outputs[:, : blueprint.outputs].tolist()
+    return circuit, [[y if math.isfinite(y) else None for y in row] for row in shown]
 
 
 def _affordable(sizes: Sequence[int], recording: Recording) -> list[int]:
@@ -55,7 +64,7 @@ def _affordable(sizes: Sequence[int], recording: Recording) -> list[int]:
 
 
 def _compare(
-    module: nn.Module, circuit: Circuit, recording: Recording, points: Points, sizes: list[int]
+    forward: Forward, circuit: Circuit, recording: Recording, points: Points, sizes: list[int]
 ) -> Floats:
     """Run batches of these sizes, and refuse any output that rounding cannot explain.
 
@@ -68,20 +77,21 @@ def _compare(
         np.concatenate([np.arange(s) % len(batch) for s in sizes]),
     )
     batches = (batch.repeat(size // len(batch) + 1, 1)[:size].clone() for size in sizes)
-    real = np.array([y for part in batches for y in _run(module, part)], dtype=float)
-    exact = circuit(inputs)[rows]
+    real = np.concatenate([_run(forward, part) for part in batches])
+    exact = circuit.trace(inputs)[circuit.neuron_indices.stop :].T[rows]
     with np.errstate(all="ignore"):
         gaps = np.nan_to_num(abs(real - exact), nan=np.inf)
         odd = gaps > _SAME * (1 + abs(exact))
         if odd.any():  # the bound takes a second recording, so it is made only if needed
-            odd &= gaps > _SAFETY * _rounding_bound(module, recording, inputs)[rows]
-    for index in np.flatnonzero(odd)[:1]:
+            odd &= gaps > _SAFETY * _rounding_bound(forward, recording, inputs)[rows]
+    for index, column in np.argwhere(odd)[:1]:
         size = np.repeat(sizes, sizes)[index]
         where = ", ".join(map(number, inputs[rows[index]]))
         raise Refusal(
             f"Your network is not one fixed function of its input. In a batch of {size:,} rows, "
-            f"torch gives {number(real[index])} for the input ({where}), but the operations that "
-            f"the grader followed give {number(exact[index])}. Rounding cannot explain that.",
+            f"torch gives {number(real[index, column])} for the input ({where}), but the "
+            f"operations that the grader followed give {number(exact[index, column])}. Rounding "
+            "cannot explain that.",
             "Let `forward` use only torch's operations on its input. It must not depend on the "
             "size of the batch, on earlier calls, or on values that are taken out of torch.",
             "differs from torch",
@@ -90,14 +100,15 @@ def _compare(
     return first
 
 
-def _run(module: nn.Module, batch: Tensor) -> list[float]:
+def _run(forward: Forward, batch: Tensor) -> Floats:
     """Run torch's own forward pass. What it prints is shown for the smallest batch only."""
     with nullcontext() if len(batch) == 2 else redirect_stdout(io.StringIO()):
-        return shaped(module, module(batch), len(batch)).flatten().tolist()
+        parts = forward.shaped(forward(batch), len(batch))
+    return np.column_stack([np.array(part.tolist(), dtype=float) for part in parts])
 
 
-def _rounding_bound(module: nn.Module, recording: Recording, inputs: Floats) -> Floats:
-    """How far rounding can move the output at each input, were all of it in the coarsest type."""
+def _rounding_bound(forward: Forward, recording: Recording, inputs: Floats) -> Floats:
+    """How far rounding can move each output at each input, were all of it in the coarsest type."""
     dtypes = {recording.dtype, *recording.recorder.dtypes}
     if torch.get_float32_matmul_precision() != "highest":
         dtypes.add(torch.bfloat16)
@@ -105,7 +116,7 @@ def _rounding_bound(module: nn.Module, recording: Recording, inputs: Floats) -> 
     precision = Precision(
         max(k.eps for k in kinds), max(k.tiny for k in kinds), min(k.max for k in kinds)
     )
-    first = recording.recorder.tape
-    tape = RoundingTape(len(first.neurons), first.limits, inputs, precision)
+    tape = RoundingTape(recording.recorder.tape, inputs, precision)
     with redirect_stdout(io.StringIO()):
-        return tape.rounding(record(module, tape, recording.dtype).outputs[0]).radius
+        outputs = record(forward, tape, recording.dtype).outputs[0]
+    return np.column_stack([tape.rounding(output).radius for output in outputs])

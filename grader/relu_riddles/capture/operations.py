@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from relu_riddles.capture.refusals import NotAllowed, is_random, mixes_rows
 from relu_riddles.capture.tape import Element, Tape, Value, reciprocal
+from relu_riddles.model.circuit import Activation
 
 Elements = NDArray[Any]
 Rule = Callable[..., Any]
@@ -65,6 +66,27 @@ def _threshold(tape: Tape, x: Element, threshold: Element, value: Element) -> El
     if threshold != value:
         raise NotAllowed("jumps")
     return tape.extreme(x, value, 1)
+
+
+def _compared(sign: int, activation: Activation) -> Rule:
+    return _each(lambda tape, a, b: tape.step(tape.total([(sign, a), (-sign, b)]), activation))
+
+
+def _heaviside(tape: Tape, x: Element, tie: Element) -> Element:
+    if tie not in (0, 1):
+        raise NotAllowed("gives neither 0 nor 1 at a tie", "Give it a tie value of 0 or 1.")
+    return tape.step(x, Activation.AT_LEAST if tie else Activation.ABOVE)
+
+
+def _chosen(tape: Tape, condition: Element, chosen: Element, other: Element) -> Element:
+    if not isinstance(condition, Value):
+        return chosen if condition else other
+    if isinstance(chosen, Value) or isinstance(other, Value):
+        raise NotAllowed(
+            "chooses between values that depend on the input",
+            "A step may only choose between two constants, as in torch.where(z > 0, 1.0, 0.0).",
+        )
+    return tape.total([(_sub(tape, chosen, other), condition), (1, other)])
 
 
 def _rrelu(
@@ -222,6 +244,18 @@ _ALIASES = {
     "_sparse_addmm": "addmm",
 }
 RULES |= {alias: RULES[name] for alias, name in _ALIASES.items()}
+
+# Only a riddle that allows steps has these. A choice is a move, unless a step makes it.
+STEPS: dict[str, Rule] = {
+    "gt": _compared(1, Activation.ABOVE),
+    "ge": _compared(1, Activation.AT_LEAST),
+    "lt": _compared(-1, Activation.ABOVE),
+    "le": _compared(-1, Activation.AT_LEAST),
+    "heaviside": _each(_heaviside),
+    "where": _each(_chosen),
+    "masked_fill": _each(lambda tape, x, mask, value: _chosen(tape, mask, value, x)),
+}
+LOGIC = ("bitwise_", "logical_", "all", "any")
 
 # They only copy numbers about, so running them on serial numbers shows what went where.
 MOVES = frozenset(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -17,6 +18,7 @@ from relu_riddles.capture.torch_private import (
     describe,
     without_function_modes,
 )
+from relu_riddles.model.blueprint import Unit
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.size import TooLarge, too_wide
 
@@ -41,6 +43,10 @@ class Recorder(DispatchMode):
         self.dtypes: set[torch.dtype] = set()
         self.operations = self.widest = 0
         self._marked = False
+        self._steps = Unit.STEPS in tape.blueprint.units
+        self._legal = (
+            operations.LEGAL | operations.STEPS.keys() if self._steps else operations.LEGAL
+        )
 
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Arguments = (), kwargs: Options | None = None
@@ -53,7 +59,10 @@ class Recorder(DispatchMode):
     def refuse(self, error: NotAllowed, name: str, arguments: Arguments) -> NoReturn:
         """Stop the forward pass. An illegal operation behind the arguments is the one to name."""
         earlier = self._illegal(arguments)
-        self._stop(earlier.refusal if earlier else error.refusal(name, self.call))
+        self._stop(earlier.refusal if earlier else self._refusal(error, name))
+
+    def _refusal(self, error: NotAllowed, name: str) -> Refusal:
+        return error.refusal(name, self.call, self.tape.blueprint)
 
     def _stop(self, refusal: Refusal) -> NoReturn:
         if in_aside():
@@ -66,7 +75,7 @@ class Recorder(DispatchMode):
         dependent = [tensor for tensor in tensors(arguments) if self.shadows.depends(tensor)]
         if op.random and op.name not in operations.RULES:
             error, plain = refusals.is_random(), not dependent or op.name.endswith("_like")
-            return self._mark(func(*args, **kwargs), error.refusal(op.name, self.call), plain)
+            return self._mark(func(*args, **kwargs), self._refusal(error, op.name), plain)
         if not dependent:
             return func(*args, **kwargs)
         if op.view or op.name in operations.VIEWS:
@@ -79,7 +88,7 @@ class Recorder(DispatchMode):
             if op.writes:
                 self.shadows.write(result, [None])
             return result
-        if op.name not in operations.LEGAL:
+        if op.name not in self._legal:
             with self:  # under inference_mode, composite operations arrive whole
                 if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
                     return result
@@ -91,8 +100,10 @@ class Recorder(DispatchMode):
         before = [self._copy(arg) for arg in args] if op.writes else args
         named = dict(zip(op.parameters, before, strict=False)) | inputs
         # A move carries marks along, element by element. It needs to know only where they go.
-        moves = op.name in operations.MOVES and not _accumulates(op, named)
-        marked = self._illegal(v for k, v in named.items() if not moves or k in reruns.SELECTORS)
+        selectors = (value for key, value in named.items() if key in reruns.SELECTORS)
+        steered = any(map(self.shadows.depends, tensors(selectors)))
+        moves = op.name in operations.MOVES and not steered and not _accumulates(op, named)
+        marked = None if moves else self._illegal(named.values())
         # The real operation comes first, so that torch words the errors about shapes and types.
         try:
             result = func(*args, **kwargs)
@@ -107,20 +118,17 @@ class Recorder(DispatchMode):
         if output is None:
             self.refuse(refusals.leaves_torch(), op.name, list(named.values()))
         try:
-            if op.name not in operations.LEGAL:
-                raise NotAllowed(
-                    "acts on the input, and is neither affine nor an allowed activation"
-                )
-            if not output.is_floating_point():
-                raise NotAllowed(f"casts a value that depends on the input to {output.dtype}")
+            self._require_legal(op, output, steered)
             if marked:
                 raise marked.refusal
             self._note_size(output)
             elements = self._symbolic(func, op, before, inputs, moves)
+            if not output.is_floating_point():
+                self._require_whole(elements, op, output)
         except TooLarge as refusal:
             self._stop(refusal)
         except (NotAllowed, Refusal) as error:
-            own = error if isinstance(error, Refusal) else error.refusal(op.name, self.call)
+            own = error if isinstance(error, Refusal) else self._refusal(error, op.name)
             culprit = self._illegal(named.values())
             if op.reveals:
                 self._stop(culprit.refusal if culprit else own)
@@ -128,17 +136,40 @@ class Recorder(DispatchMode):
         self.shadows.write(output, self.tape.finish_operation(elements))
         if op.name in ("max", "min") and result is not output:
             indices = NotAllowed("uses the index of a maximum or a minimum, which is a comparison")
-            self._mark(result[1], indices.refusal(op.name, self.call))
+            self._mark(result[1], self._refusal(indices, op.name))
         return result
+
+    def _require_legal(self, op: Operation, output: Tensor, steered: bool) -> None:
+        if op.name not in self._legal:
+            logic = self._steps and op.name.startswith(operations.LOGIC)
+            raise refusals.uses_logic() if logic else refusals.no_such_unit()
+        if steered and op.name not in operations.STEPS:
+            advice = "To choose between two constants, write torch.where(z > 0, 1.0, 0.0)."
+            raise NotAllowed("picks elements by a value that depends on the input", advice)
+        if not output.is_floating_point() and (output.is_complex() or not self._steps):
+            raise _cast(output)
+
+    def _require_whole(self, elements: Any, op: Operation, output: Tensor) -> None:
+        """Booleans and integers may hold only what they hold unchanged: whole sums of steps."""
+        if output.dtype == torch.bool:
+            low, high = 0, 1
+        else:
+            low, high = torch.iinfo(output.dtype).min, torch.iinfo(output.dtype).max
+        flat = elements.flat if isinstance(elements, np.ndarray) else elements
+        if not all(self.tape.is_whole(element, low, high) for element in flat):
+            raise refusals.uses_logic() if high == 1 and op.name == "add" else _cast(output)
 
     def _symbolic(
         self, func: Any, op: Operation, args: Arguments, kwargs: Options, moves: bool
     ) -> Any:
-        if op.name in operations.RULES:
-            options = {key: self._elements(value) for key, value in kwargs.items()}
-            return operations.RULES[op.name](self.tape, *map(self._elements, args), **options)
         if moves:
             return reruns.moved(self.shadows, func, args, kwargs)
+        if kwargs.get("dtype") is not None and not kwargs["dtype"].is_floating_point:
+            # A sum casts each element first, and so would round it.
+            self._require_whole(self._elements(args[0]), op, torch.empty(0, dtype=kwargs["dtype"]))
+        if rule := operations.RULES.get(op.name) or operations.STEPS.get(op.name):
+            options = {key: self._elements(value) for key, value in kwargs.items()}
+            return rule(self.tape, *map(self._elements, args), **options)
         if kwargs.get("reduce", "add") != "add":
             raise NotAllowed("is not affine")
         sources = sum(map(self.shadows.depends, tensors(args)))
@@ -182,7 +213,12 @@ class Recorder(DispatchMode):
         if width > _WIDEST * self.tape.limits.neurons:
             raise too_wide(width, self.tape.limits)
         self.widest = max(self.widest, width)
-        self.dtypes.add(output.dtype)
+        if output.is_floating_point():
+            self.dtypes.add(output.dtype)
+
+
+def _cast(output: Tensor) -> NotAllowed:
+    return NotAllowed(f"casts a value that depends on the input to {output.dtype}")
 
 
 def tensors(arguments: Iterable[Any]) -> Iterator[Tensor]:

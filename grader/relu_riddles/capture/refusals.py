@@ -3,18 +3,22 @@
 from torch import nn
 
 from relu_riddles.capture import locations
+from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
 from relu_riddles.model.findings import Refusal
 
-ALLOWED = (
-    "A network may add values, scale them by constants, apply ReLU (or abs, clamp, leaky ReLU), "
-    "and end in one torch.sigmoid."
-)
+_UNITS = {
+    Unit.RELU: "apply ReLU (or a clamp)",
+    Unit.KINKS: "apply ReLU (or abs, clamp, leaky ReLU)",
+    Unit.STEPS: "take steps such as (z > 0).float()",
+    Unit.SIGMOID: "end in one torch.sigmoid",
+}
 WEIGHT_SHAPE = (
     "The weight of nn.Linear(inputs, outputs) is 2-D with the shape (outputs, inputs), one row per "
     "output, and its bias has the shape (outputs,). Check for a transposed or 1-D weight."
 )
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _OPERATORS = {"remainder": "%", "floor_divide": "//", "pow": "**", "mul": "*", "div": "/"}
+_OPERATORS |= {"bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "bitwise_not": "~"}
 _CALLS = {
     "__bool__": "An `if` or a bool() on a value",
     "__float__": "float() (or a function of `math`)",
@@ -33,10 +37,10 @@ class UnevenRows(Refusal):
 class NotAllowed(Exception):
     """The operation in hand is illegal. `why` completes a sentence that starts with "it"."""
 
-    def __init__(self, why: str, advice: str = ALLOWED, kind: type[Refusal] = Refusal) -> None:
+    def __init__(self, why: str, advice: str = "", kind: type[Refusal] = Refusal) -> None:
         self.why, self.advice, self.kind = why, advice, kind
 
-    def refusal(self, operation: str, call: str) -> Refusal:
+    def refusal(self, operation: str, call: str, blueprint: Blueprint) -> Refusal:
         """The refusal of an ATen operation, inside the torch function that the student called."""
         if call in _CALLS:
             spelling = _CALLS[call]
@@ -47,14 +51,32 @@ class NotAllowed(Exception):
         else:
             spelling = f"`{(call or operation).strip('_')}`"
         cause = f"{_here()}: {spelling} is not allowed here: it {self.why}."
-        return self.kind(cause, self.advice, "illegal operation")
+        return self.kind(cause, self.advice or _allowed(blueprint), "illegal operation")
+
+
+def _allowed(blueprint: Blueprint) -> str:
+    *first, last = (words for unit, words in _UNITS.items() if unit in blueprint.units)
+    which = "A network" if blueprint.units == USUAL_UNITS else "In this riddle, a network"
+    return f"{which} may {', '.join(['add values, scale them by constants', *first])}, and {last}."
+
+
+def no_such_unit() -> NotAllowed:
+    return NotAllowed("acts on the input, and is neither affine nor an allowed activation")
+
+
+def uses_logic() -> NotAllowed:
+    return NotAllowed(
+        "is logic on booleans",
+        "Turn each comparison into a number with .float(). You may then add those numbers, and "
+        "compare the sum.",
+    )
 
 
 def mixes_rows() -> NotAllowed:
     return NotAllowed("mixes the rows of a batch", kind=UnevenRows)
 
 
-def leaves_torch(advice: str = ALLOWED) -> NotAllowed:
+def leaves_torch(advice: str = "") -> NotAllowed:
     return NotAllowed("takes a value that depends on the input out of torch", advice)
 
 

@@ -14,10 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relu_riddles.capture.tape import SIGMOID, Element, Illegal, Tape, Value
+from relu_riddles.capture.tape import Element, Illegal, Tape, Value
 from relu_riddles.model.affine import Number, nearest_float
-from relu_riddles.model.circuit import Floats
-from relu_riddles.model.settings import Limits
+from relu_riddles.model.circuit import Activation, Floats
 
 
 class Precision(NamedTuple):
@@ -36,8 +35,8 @@ class Rounding(NamedTuple):
 class RoundingTape(Tape):
     """A tape that also works out the `rounding` of each value at `points`."""
 
-    def __init__(self, rows: int, limits: Limits, points: Floats, precision: Precision) -> None:
-        super().__init__(rows, points.shape[1], limits)
+    def __init__(self, like: Tape, points: Floats, precision: Precision) -> None:
+        super().__init__(len(like.neurons), like.inputs, like.blueprint, like.limits)
         self._points, self._precision = points, precision
         self._zeros = np.zeros(len(points))
 
@@ -65,20 +64,27 @@ class RoundingTape(Tape):
             result.rounding = rounding
         return results
 
-    def neuron(self, value: Value, leak: float) -> Value:
-        result, (z, radius) = super().neuron(value, leak), self.rounding(value)
+    def neuron(
+        self, value: Value, leak: float = 0.0, activation: Activation = Activation.KINK
+    ) -> Value:
+        result, (z, radius) = super().neuron(value, leak, activation), self.rounding(value)
+        if self.neurons[value.row][-1].is_step:  # near a tie, it may give either value
+            result.rounding = Rounding(
+                np.where(z > 0, 1.0, 0), np.where(abs(z) > 2 * radius, 0, 1.0)
+            )
+            return result
+        sigmoid = activation is Activation.SIGMOID
 
-        def activation(z: Floats) -> Any:
-            return 1 / (1 + np.exp(-z)) if leak == SIGMOID else np.where(z > 0, z, leak * z)
+        def bent(z: Floats) -> Any:
+            return 1 / (1 + np.exp(-z)) if sigmoid else np.where(z > 0, z, leak * z)
 
         # A kink's furthest point is at an end of the interval, or at 0 if that lies within.
-        low, high, estimate = z - radius, z + radius, activation(z)
-        reached = [activation(end) for end in (low, high, np.clip(0, low, high))]
+        low, high, estimate = z - radius, z + radius, bent(z)
+        reached = [bent(end) for end in (low, high, np.clip(0, low, high))]
         result.rounding = Rounding(estimate, np.max(abs(reached - estimate), axis=0))
-        if leak:  # only a plain ReLU adds no error of its own
-            slope = 1.0 if leak == SIGMOID else leak
-            own = self._sums_of([1.0 if leak == SIGMOID else value], [[slope]])[0].radius
-            result.rounding = Rounding(estimate, result.rounding.radius + own)
+        if sigmoid or leak:  # only a plain ReLU adds no error of its own
+            (own,) = self._sums_of([1.0], [[1.0]]) if sigmoid else self._sums_of([value], [[leak]])
+            result.rounding = Rounding(estimate, result.rounding.radius + own.radius)
         return result
 
     def finish_operation(self, elements: Any) -> Any:

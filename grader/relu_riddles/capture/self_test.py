@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from relu_riddles.capture.module import capture
+from relu_riddles.model.blueprint import Blueprint, Unit
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
@@ -15,6 +16,7 @@ TRIED_VERSIONS = ("2.2", "2.10", "2.13", "2.14")  # by `make test` and `make pla
 
 _POINTS = [[3.0, -1.0], [-2.0, 5.0], [0.5, 0.25]]
 _WEIGHTS = torch.tensor([[1.0, -1.0], [2.0, 0.5]])
+_ALL_UNITS = Blueprint(2, units=tuple(Unit))
 
 Forward = Callable[[Tensor], Tensor]
 
@@ -32,6 +34,7 @@ _NETWORKS: dict[str, tuple[Forward, int]] = {
     "a sigmoid": (lambda x: torch.sigmoid(torch.cat([x, x.abs()], 1).mean(1, keepdim=True)), 3),
     "a clamp": (lambda x: (x @ _WEIGHTS.T)[:, 0].clamp(-1, 1) / 2, 2),
     "a write in place": (_in_place, 1),
+    "steps": (lambda x: torch.where((x >= 0).sum(1) > 1, 2.0, -1.0), 3),
 }
 _ILLEGAL: dict[str, Forward] = {
     "a comparison": lambda x: torch.where(x[:, 0] > 99, 0, x[:, 0]),
@@ -60,11 +63,12 @@ def trouble_with_torch() -> str:
 def _fault() -> str:
     try:
         for name, (forward, neurons) in _NETWORKS.items():
-            if capture(_Module(forward), 2, _POINTS, Limits())[0].neuron_count != neurons:
+            circuit, _ = capture(_Module(forward), _ALL_UNITS, _POINTS, Limits())
+            if circuit.neuron_count != neurons:
                 return f"miscounts {name}"
         for name, forward in _ILLEGAL.items():
             with suppress(Refusal):
-                capture(_Module(forward), 2, _POINTS, Limits())
+                capture(_Module(forward), Blueprint(2), _POINTS, Limits())
                 return f"lets {name} pass"
     except Exception as error:
         return f"fails on {name} ({type(error).__name__})"

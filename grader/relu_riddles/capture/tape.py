@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from msgspec.structs import replace
+
 from relu_riddles.capture import locations, refusals
 from relu_riddles.capture.refusals import NotAllowed
 from relu_riddles.model import size
 from relu_riddles.model.affine import ONE, Affine, Number, combine, variable
-from relu_riddles.model.circuit import Circuit, Neuron
+from relu_riddles.model.blueprint import Blueprint
+from relu_riddles.model.circuit import Activation, Circuit, Neuron
 from relu_riddles.model.findings import Refusal, too_precise
 from relu_riddles.model.settings import Limits
-
-SIGMOID = math.inf  # in the place of a leak, as no real one is infinite
 
 
 class Value:
@@ -41,10 +42,13 @@ Element = Value | Number
 
 
 class Tape:
-    """The neurons that each row of a batch has made. All rows must end with the same circuit."""
+    """The neurons that each row of a batch has made. All rows must end with the same circuit.
 
-    def __init__(self, rows: int, inputs: int, limits: Limits) -> None:
-        self.inputs, self.limits = inputs, limits
+    `inputs` counts the state of a cell too.
+    """
+
+    def __init__(self, rows: int, inputs: int, blueprint: Blueprint, limits: Limits) -> None:
+        self.inputs, self.blueprint, self.limits = inputs, blueprint, limits
         self.neurons: list[list[Neuron]] = [[] for _ in range(rows)]
         self._weights = [0] * rows
         self._variables = [variable(index) for index in range(1 + inputs)]
@@ -111,7 +115,27 @@ class Tape:
         if not isinstance(value, Value):
             return (1 + math.tanh(value / 2)) / 2
         self._sigmoid_places[value.row, len(self.neurons[value.row])] = locations.here()
-        return self.neuron(value, SIGMOID)
+        return self.neuron(value, activation=Activation.SIGMOID)
+
+    def step(self, value: Element, activation: Activation) -> Element:
+        if not isinstance(value, Value):
+            return int(Neuron(ONE, activation=activation).fires(value))
+        return self.neuron(value, activation=activation)
+
+    def is_whole(self, element: Element | None, low: int, high: int) -> bool:
+        """Whether it is surely an integer from `low` to `high`: a whole sum of steps."""
+        if not isinstance(element, Value):
+            return True
+        if isinstance(element, Illegal) or element.form.scale != 1:
+            return False
+        made, terms = self.neurons[element.row], dict(element.form.terms)
+        bias = terms.pop(0, 0)
+        if not all(
+            index > self.inputs and made[index - self.inputs - 1].is_step for index in terms
+        ):
+            return False
+        least = bias + sum(weight for weight in terms.values() if weight < 0)
+        return low <= least and least + sum(map(abs, terms.values())) <= high
 
     def extreme(self, first: Element, second: Element, sign: int) -> Element:
         """The larger of the two, or with a sign of -1 the smaller."""
@@ -126,45 +150,52 @@ class Tape:
         excess = self.kink(self.total([(sign, first), (-sign, second)]))
         return self.total([(sign, excess), (1, second)])
 
-    def neuron(self, value: Value, leak: float) -> Value:
-        made = self.neurons[value.row]
-        made.append(Neuron(value.form, leak))
+    def neuron(
+        self, value: Value, leak: float = 0.0, activation: Activation = Activation.KINK
+    ) -> Value:
+        made, neuron = self.neurons[value.row], Neuron(value.form, leak, activation)
+        if not self.blueprint.allows(neuron):
+            raise refusals.no_such_unit()
+        made.append(neuron)
         self._weights[value.row] += value.form.weights
         size.check_size(len(made), self._weights[value.row], self.limits)
         if (index := self.inputs + len(made)) == len(self._variables):
             self._variables.append(variable(index))
         return Value(value.row, self._variables[index], value.reach | 1 << (len(made) - 1))
 
-    def circuit(self, outputs: list[Element]) -> Circuit:
-        """The circuit behind the outputs, of which each row of the batch has one."""
+    def circuit(self, outputs: list[list[Element]]) -> Circuit:
+        """The circuit behind the outputs of all rows."""
         circuit, *others = (self._row_circuit(row, output) for row, output in enumerate(outputs))
         if any(other != circuit for other in others):
             raise refusals.uneven_rows()
         size.check_size(circuit.neuron_count, circuit.weight_count, self.limits)
         return circuit
 
-    def _row_circuit(self, row: int, output: Element) -> Circuit:
-        if not isinstance(output, Value):
-            return Circuit(self.inputs, (), _combined([(output, ONE)]))
-        if output.row != row:
-            raise refusals.uneven_rows()
-        made, head = self.neurons[row], output.form
-        kept = [position for position in range(len(made)) if output.reach >> position & 1]
+    def _row_circuit(self, row: int, outputs: list[Element]) -> Circuit:
+        made, reach = self.neurons[row], 0
+        for value in outputs:
+            if isinstance(value, Value):
+                if value.row != row:
+                    raise refusals.uneven_rows()
+                reach |= value.reach
+        heads = [y.form if isinstance(y, Value) else _combined([(y, ONE)]) for y in outputs]
+        kept = [position for position in range(len(made)) if reach >> position & 1]
         neurons = [made[position] for position in kept]
         if kept and kept[-1] >= len(kept):
             first = 1 + self.inputs
             names = {index: index for index in range(first)}
             names |= {first + position: index for index, position in enumerate(kept, first)}
-            neurons = [Neuron(_renamed(neuron.z, names), neuron.leak) for neuron in neurons]
-            head = _renamed(head, names)
+            neurons = [replace(neuron, z=_renamed(neuron.z, names)) for neuron in neurons]
+            heads = [_renamed(head, names) for head in heads]
 
-        sigmoid = next((position for position in kept if made[position].leak == SIGMOID), None)
+        sigmoid = next((p for p in kept if made[p].activation is Activation.SIGMOID), None)
         if sigmoid is None:
-            return Circuit(self.inputs, tuple(neurons), head)
+            return Circuit(self.inputs, tuple(neurons), tuple(heads))
+        (head,) = heads  # no other riddle allows a sigmoid
         if sigmoid != kept[-1] or not head.terms.keys() <= {0, self.inputs + len(kept)}:
             raise refusals.misplaced_sigmoid(self._sigmoid_places[row, sigmoid])
         squash = Affine({min(index, 1): w for index, w in head.terms.items()}, head.scale)
-        return Circuit(self.inputs, tuple(neurons[:-1]), neurons[-1].z, squash)
+        return Circuit(self.inputs, tuple(neurons[:-1]), (neurons[-1].z,), squash)
 
 
 def _renamed(form: Affine, names: dict[int, int]) -> Affine:

@@ -24,7 +24,7 @@ def main() -> None:
 
 
 for _command in (
-    *(student.init, student.check, student.hint, workbench.explain, workbench.train),
+    *(student.list_, student.init, student.check, student.hint, workbench.explain, workbench.train),
     *(student.submit, instructor.grade, course.course, instructor.release, instructor.verify),
     course.demo,
 ):

@@ -36,8 +36,15 @@ def course() -> None:
 )
 @click.option("--due", metavar="TIME", help='Such as "2027-01-31 23:59", in local time by default.')
 @options.assignment
+@options.riddles
 @options.pack
-def init(root: Path, assignment: str | None, exchange: Path | None, due: str | None) -> None:
+def init(
+    root: Path,
+    assignment: str | None,
+    exchange: Path | None,
+    due: str | None,
+    riddles: tuple[str, ...],
+) -> None:
     """Add an assignment to a new or existing course, or update it."""
     from relu_riddles.cli.due import parse_due
 
@@ -46,7 +53,7 @@ def init(root: Path, assignment: str | None, exchange: Path | None, due: str | N
     from relu_riddles.course.assignment import add_assignment, confuses_collect
     from relu_riddles.course.layout import settings_name
 
-    added = add_assignment(root, assignment, options.pack_folder(), exchange, instant)
+    added = add_assignment(root, assignment, options.pack_folder(), exchange, instant, riddles)
     for warning in added.warnings:
         say(warning, err=True)
     checks, points = counted(len(added.points), "check"), counted(sum(added.points), "point")

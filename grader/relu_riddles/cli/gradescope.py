@@ -38,12 +38,13 @@ def main(root: Path) -> int:
 
 def _grade(root: Path) -> Report:
     source = root / "source"
-    pack = open_pack(source / "pack")
+    settings = read_settings(source)
+    pack = open_pack(source / "pack", settings.riddles)
     confinement = confinement_for(pack, [source, root / "results", root / "submission"])
     if confinement and shared_launcher().missing_guards and os.geteuid() == 0:
         confinement = _as_another_user(confinement, root)
     seed = (source / "seed").read_text()
-    config = GradingConfig(pack, read_settings(source), confinement, seed)
+    config = GradingConfig(pack, settings, confinement, seed)
     return grade_batch(config, [root / "submission"])[0]
 
 

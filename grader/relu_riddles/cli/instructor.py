@@ -17,12 +17,19 @@ from relu_riddles.common.text import one_line
 @options.json
 @options.jobs
 @options.unconfined
+@options.riddles
 @options.pack
-def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: bool) -> None:
+def grade(
+    paths: tuple[Path, ...],
+    as_json: bool,
+    jobs: int | None,
+    unconfined: bool,
+    riddles: tuple[str, ...],
+) -> None:
     """Run the hidden checks on submissions, with no course."""
     from relu_riddles.grading.pool import WorkerPool, available_cores
 
-    pack = options.chosen_pack()
+    pack = options.chosen_pack(riddles)
     pack.require_solutions()
     with WorkerPool(min(len(paths), jobs or available_cores())) as workers:
         workers.start()
@@ -57,11 +64,20 @@ def grade(paths: tuple[Path, ...], as_json: bool, jobs: int | None, unconfined: 
 )
 @options.assignment
 @click.option("--gradescope", is_flag=True, help="Also write an autograder for Gradescope.")
+@options.riddles
 @options.pack
-def release(folder: Path, root: Path | None, assignment: str | None, gradescope: bool) -> None:
+def release(
+    folder: Path,
+    root: Path | None,
+    assignment: str | None,
+    gradescope: bool,
+    riddles: tuple[str, ...],
+) -> None:
     """Write the students' wheel, which holds no secret."""
     if assignment and not root:
         raise click.UsageError("--assignment needs --course.")
+    if riddles and root:
+        raise click.UsageError("A course has its own riddles. Choose them with `course init`.")
     start_loading_torch()
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs.verify import require_sound
@@ -74,7 +90,7 @@ def release(folder: Path, root: Path | None, assignment: str | None, gradescope:
             pack, settings, assignment = course.pack, course.settings, course.assignment
             seed = course.store.seed
     else:
-        pack, settings, seed = options.chosen_pack(), Settings(), ""
+        pack, settings, seed = options.chosen_pack(riddles), Settings(), ""
     for warning in require_sound(pack, settings):
         say(warning, err=True)
     wheel = write_wheel(pack, folder)
@@ -106,14 +122,15 @@ def release(folder: Path, root: Path | None, assignment: str | None, gradescope:
 
 @click.command()
 @click.option("--write", is_flag=True, help="First write the generated files in exercises/ anew.")
+@options.riddles
 @options.pack
-def verify(write: bool) -> None:
+def verify(write: bool, riddles: tuple[str, ...]) -> None:
     """Check a pack of riddles against itself."""
     start_loading_torch()
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs import verify as verifier
 
-    pack = options.chosen_pack()
+    pack = options.chosen_pack(riddles)
     if write:
         verifier.write_generated(pack)
     outcomes = verifier.verify(pack, Settings())

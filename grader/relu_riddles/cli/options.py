@@ -1,6 +1,7 @@
 """The options and kinds of path that several commands take."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -31,6 +32,13 @@ assignment = click.option(
     metavar="NAME",
     help='One of several assignments. The default is the only one, or else "riddles".',
 )
+riddles = click.option(
+    "--riddle",
+    "riddles",
+    metavar="ID",
+    multiple=True,
+    help="Choose this riddle. Give it once for each; `riddles list` shows them.",
+)
 json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
 jobs = click.option(
@@ -46,5 +54,5 @@ def pack_folder() -> Path | None:
     return Path(named).resolve() if named else None
 
 
-def chosen_pack() -> Pack:
-    return open_pack(pack_folder())
+def chosen_pack(riddles: Iterable[str] = ()) -> Pack:
+    return open_pack(pack_folder(), riddles)

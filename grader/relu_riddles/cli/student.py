@@ -23,32 +23,32 @@ if TYPE_CHECKING:
     from relu_riddles.model.report import Report
 
 
+@click.command("list")
+@options.pack
+def list_() -> None:
+    """Show the riddles on offer, in an order of study."""
+    from relu_riddles.views.catalogue import print_catalogue
+
+    print_catalogue(options.chosen_pack())
+
+
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=options.FOLDER, default=".")
 @click.option("--notebook", is_flag=True, help="Also write riddles.ipynb, to work in Jupyter.")
+@options.riddles
 @options.pack
-def init(folder: Path, notebook: bool) -> None:
-    """Write the stubs and statements. Nothing is overwritten."""
-    from relu_riddles.model.settings import read_settings
-    from relu_riddles.packs.handout import STATEMENT, Handout
+def init(folder: Path, notebook: bool, riddles: tuple[str, ...]) -> None:
+    """Write the stubs and statements. No work of yours is overwritten."""
+    from relu_riddles.packs.handout import STATEMENT
+    from relu_riddles.student.starting import write_handout
 
-    files = Handout(options.chosen_pack().riddles, read_settings(folder)).files(
-        stubs=True, notebook=notebook
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        try:
-            with open(folder / name, "x", encoding="utf-8") as file:
-                file.write(text)
-            say(f"wrote {folder / name}")
-        except FileExistsError:
-            say(f"kept  {folder / name}, which exists")
+    say(*write_handout(folder, options.chosen_pack(), riddles, notebook))
     first = "open riddles.ipynb in Jupyter" if notebook else f"read {STATEMENT}, fill in a stub"
     say("", f"Next, in that folder: {first}, and run `riddles check`.")
 
 
 @click.command()
-@click.argument("path", type=options.EXISTING, default=".")
+@click.argument("path", metavar="[PATH or ID]", type=options.ANY_PATH, default=".")
 @click.option("--riddle", "riddles", metavar="ID", multiple=True, help="Check only this riddle.")
 @options.json
 @options.html
@@ -57,13 +57,21 @@ def init(folder: Path, notebook: bool) -> None:
 def check(
     path: Path, riddles: tuple[str, ...], as_json: bool, html: Path | None, watch: bool
 ) -> None:
-    """Check your answers: a folder, a .py file, a notebook or a zip."""
+    """Check your answers: a folder, a .py file, a notebook or a zip.
+
+    `riddles check min` checks one riddle in this folder.
+    """
+    pack = options.chosen_pack()
+    if not path.exists():
+        if path.suffix or not pack.offers_riddle(str(path)):
+            raise InputError(f"{path} does not exist, and it is not a riddle of `riddles list`.")
+        path, riddles = Path(), (*riddles, str(path))
     start_loading_torch()
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
     from relu_riddles.views import terminal
 
-    pack = options.chosen_pack()
     config = self_check_config(path, pack, tuple(pack.riddle(r).id for r in riddles))
+    pack = config.pack
 
     def show(report: "Report", quiet: set[str]) -> None:
         if as_json:

@@ -16,14 +16,14 @@ def explain(riddle_id: str, path: Path) -> None:
     """Read your network back as a formula."""
     start_loading_torch()
     from relu_riddles.common.text import assignments
-    from relu_riddles.lab.formula import formula_of
+    from relu_riddles.lab.explaining import explanation
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
 
     pack = options.chosen_pack()
     riddle = pack.riddle(riddle_id)
     config = self_check_config(path, pack, (riddle.check_id(riddle.checks[0]),))
     report = self_check(read_own_files(path, config.settings.limits), config)
-    formula = formula_of(report, riddle)
+    formula = explanation(report, riddle)
     call = f"{riddle.builder}({assignments(riddle.parameters)})"
     say(f"{call}, from {report.attempts[riddle.id].file}:", "", formula)
 

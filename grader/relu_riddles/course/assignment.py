@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -48,6 +49,7 @@ def add_assignment(
     pack_folder: Path | None,
     exchange: Path | None,
     due: datetime | None,
+    riddles: Sequence[str] = (),
 ) -> Added:
     """Add or update an assignment. Nothing is written until pack and course are checked."""
     root, exchange = root.resolve(), exchange and exchange.resolve()
@@ -58,7 +60,11 @@ def add_assignment(
             "and dashes, with a letter or a digit at each end."
         )
     settings = read_settings(root, settings_name(name))
-    pack = open_pack(pack_folder or (settings.pack and root / settings.pack))
+    pack = open_pack(settings.pack and root / settings.pack)
+    if pack_folder and open_pack(pack_folder) != pack:  # the old choice was from another pack
+        pack = open_pack(pack_folder, riddles)
+    else:
+        pack = pack.choose(riddles or settings.riddles)
     warnings = require_sound(pack, settings)
     handout = CourseHandout(pack, settings, name)
     roles = _roles(handout.files()[NOTEBOOK])

@@ -69,9 +69,10 @@ class NotebookWriter:
         outputs = [cells.printed(work.printed)] if work.printed else []
         failed = any(check.status == "failed" for check in report.by_riddle()[riddle.id])
         if self.pictures and failed and (exhibit := work.failing or work.basic):
-            from relu_riddles.views.plots import fit_picture  # matplotlib is slow to import
+            from relu_riddles.views.plots import fit_pictures  # matplotlib is slow to import
+            from relu_riddles.views.scene import Scene
 
-            outputs.append(cells.picture(fit_picture(riddle, exhibit)))
+            outputs += map(cells.picture, fit_pictures(Scene.of(riddle, exhibit)))
         parts = [f"{_FROM}{shown.label}\n{shown.source}\n" for shown in work.listings]
         metadata = cell["metadata"] | {_LENGTHS: list(map(len, parts))}
         return cell | {"source": "".join(parts), "outputs": outputs, "metadata": metadata}

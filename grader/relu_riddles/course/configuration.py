@@ -25,6 +25,7 @@ _SETTINGS = """\
 # Settings of the assignment "{}". After a change, run `riddles course init` here again.
 version = 1
 pack = ""           # the folder of your own riddles; empty for the bundled ones
+riddles = []        # the riddles that are chosen; empty for all of the pack's
 pictures = false    # put a picture of each failed riddle into the feedback
 unconfined = false  # grade without confinement, where a machine has none
 
@@ -79,7 +80,9 @@ def append_to_nbgrader_config(root: Path, additions: str) -> None:
 def remember_pack(course: Course, pack: Pack) -> None:
     inside = pack.root.is_relative_to(course.root)  # then it moves with the course
     place = str(pack.root.relative_to(course.root) if inside else pack.root)
-    remember(course, pack="" if pack == bundled_pack() else place)
+    remember(
+        course, pack="" if pack.root == bundled_pack().root else place, riddles=list(pack.chosen)
+    )
 
 
 def remember(course: Course, **values: object) -> None:

@@ -50,7 +50,9 @@ class Course:
 
     @cached_property
     def pack(self) -> Pack:
-        return open_pack(self.settings.pack and self.root / self.settings.pack)
+        return open_pack(
+            self.settings.pack and self.root / self.settings.pack, self.settings.riddles
+        )
 
     def command(self, name: str, *arguments: str) -> str:
         """A `riddles course` command for this assignment, as it is typed in the course's folder."""
@@ -177,7 +179,7 @@ def open_course(
         )
     named = pack and open_pack(pack)
     with entered(root, assignment) as course:
-        if named and named != course.pack:
+        if named and named.root != course.pack.root:
             raise InputError(
                 f"The assignment {assignment} uses the pack in {course.pack.root}. To change that, "
                 f"run `{course.command('init', '--pack', str(pack))}` in the course."

@@ -46,6 +46,7 @@ def rules_digest(course: Course) -> str:
     """Digest all that the instructor can change and that decides a score."""
     settings = course.settings
     parts = [course.pack.graded_files(), course.store.seed, settings.all_points, settings.limits]
+    parts += course.pack.chosen
     return sha256(msgspec.msgpack.encode(parts)).hexdigest()
 
 

@@ -1,11 +1,13 @@
 """Work out from a wrong network which mistake was made."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from relu_riddles.common.text import counted, printable
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
+from relu_riddles.model.affine import Affine
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.claim import Claim
+from relu_riddles.model.claim import Case, Claim, within
 from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.riddle import Check
 from relu_riddles.proof import points
@@ -31,28 +33,38 @@ def advise(
     if named:
         label, advice = named
         return Finding(cause, advice, label)
-    if dead := dead_neurons(build, claim):
+    if dead := dead_neurons(run, build, claim):
         return Finding(cause, f"{dead} {rule.advice}".strip(), "dead neuron")
     return Finding(cause, rule.advice, "wrong output")
 
 
-def dead_neurons(build: BuiltNetwork, claim: Claim) -> str:
+def dead_neurons(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> str:
     """A sentence on the neurons that count but do nothing, or ""."""
     circuit = build.circuit
-    indices = range(circuit.first_neuron, circuit.first_neuron + len(circuit.neurons))
+    indices = circuit.neuron_indices
     if unused := [index for index in indices if index not in circuit.connected]:
         return f"{_listed(circuit, unused)} dead, with no path to the output, and still counted."
-    spread = points.spread(claim)
-    if len(spread) * (circuit.dense_size + 200 * len(indices)) > _MOST_PRODUCTS:
+    products = circuit.dense_size + 200 * len(indices)
+    if claim.machine or len(points.spread(claim)) * products > _MOST_PRODUCTS:
         return ""
-    values = circuit.trace(spread)
-    if silent := [index for index in indices if not values[index].any()]:
-        return f"{_listed(circuit, silent)} dead, giving 0 on every input tried, and still counted."
+    values = circuit.trace(points.spread(claim))
+    silent = [i for i in indices if circuit.neuron(i).leak <= 0 and not values[i].any()]
+    # Samples can miss the one input at which a neuron fires. None is negative, so their sum tells.
+    total = Circuit(circuit.inputs, circuit.neurons, (Affine(dict.fromkeys(silent, 1)),))
+    with suppress(Refusal):  # the steps for advice are spent
+        if silent and run.steps[Purpose.ADVICE].judge(total, _zero(claim)).evidence == "proved":
+            return f"{_listed(circuit, silent)} dead, giving 0 on every input, and still counted."
     return ""
 
 
+@lru_cache(maxsize=64)
+def _zero(claim: Claim) -> Claim:
+    boxes = dict.fromkeys(case.box for case in claim.cases)
+    return Claim(*(Case(*box, target=0) for box in boxes), tolerance=within(0))
+
+
 def _listed(circuit: Circuit, indices: list[int]) -> str:
-    names = [f"h{index - circuit.inputs}" for index in indices]
+    names = list(map(circuit.name, indices))
     if len(names) == 1:
         return f"Neuron {names[0]} is"
     more = ", ..." if len(names) > _NAMED else ""

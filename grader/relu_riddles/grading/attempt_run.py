@@ -33,7 +33,7 @@ class BuiltNetwork:
     arguments: dict[str, int]
     circuit: Circuit
     probes: list[Probe]
-    outputs: list[float | None]
+    outputs: list[list[float | None]]
     trained: bool
     drew_while_loading: bool
 
@@ -119,7 +119,7 @@ class AttemptRun:
         if key not in self._builds:
             self._forget_large_builds()
             chosen = probes(claim_for(rule.claim, arguments)) if rule else []
-            reply = self._ask(self.builder, self._request(arguments, chosen, rule), purpose)
+            reply = self._ask(self.builder, self._check_request(arguments, chosen, rule), purpose)
             self._builds[key] = _as_build(arguments, chosen, reply)
         return self._builds[key]
 
@@ -130,15 +130,13 @@ class AttemptRun:
         if known := self._builds.get(tuple(arguments.values())):
             return known
         chosen = probes(claim_for(rule.claim, arguments))
-        reply = self._ask_for_advice(
-            self.builder, Request(arguments, _points(chosen) or self._samples())
-        )
+        reply = self._ask_for_advice(self.builder, self._request(arguments, _points(chosen)))
         return None if reply is None else _as_build(arguments, chosen, reply)
 
     def rebuild(
         self, build: BuiltNetwork, chosen: list[Probe], transpose: bool = False
     ) -> NetworkReply | None:
-        request = Request(build.arguments, _points(chosen) or self._samples(), transpose=transpose)
+        request = replace(self._request(build.arguments, _points(chosen)), transpose=transpose)
         reply = self._ask_for_advice(self.builder, request)
         return reply if isinstance(reply, NetworkReply) else None
 
@@ -153,7 +151,7 @@ class AttemptRun:
         """What changes with the seed in an answer that was not trained. None if nothing does."""
         if self.basic is None or self.basic.trained:
             return None
-        request = Request(self.basic.arguments, self._samples(), fingerprint=True)
+        request = replace(self._request(self.basic.arguments, []), fingerprint=True)
         # A layer that is made while the file loads changes only in a new child.
         builder = self._new_builder() if self.basic.drew_while_loading else self.builder
         try:
@@ -167,21 +165,25 @@ class AttemptRun:
         ours = same.fingerprints if isinstance(same, NetworkReply) else {}
         return [name for name, value in ours.items() if other.fingerprints.get(name) != value]
 
-    def _request(
+    def _check_request(
         self, arguments: dict[str, int], chosen: list[Probe], rule: Check | None
     ) -> Request:
         """The request for a check. The default network serves many, so it gets all their inputs."""
-        if arguments == self.riddle.parameters:
-            claims = [claim_for(c.claim, arguments) for c in self.riddle.checks if not c.ranges]
-            more = [point for claim in dict.fromkeys(claims) for point in samples(claim)]
-            return Request(arguments, _points(chosen) + (more or self._samples()), thorough=True)
-        more = samples(claim_for(rule.claim, arguments)) if rule else self._samples()
-        return Request(arguments, _points(chosen) + (more or self._samples()))
+        usual = arguments == self.riddle.parameters
+        rules = [c for c in self.riddle.checks if not c.ranges] if usual else [rule] if rule else []
+        claims = dict.fromkeys(claim_for(check.claim, arguments) for check in rules)
+        more = [point for claim in claims for point in samples(claim)] or self._samples(arguments)
+        return replace(self._request(arguments, _points(chosen) + more), thorough=usual)
 
-    def _samples(self) -> list[list[float]]:
+    def _request(self, arguments: dict[str, int], points: list[list[float]]) -> Request:
+        blueprint = self.riddle.blueprint(arguments)
+        return Request(arguments, blueprint, points or self._samples(arguments))
+
+    def _samples(self, arguments: dict[str, int]) -> list[list[float]]:
         """Inputs for a network that is asked for without a claim."""
-        claim = claim_for(self.riddle.checks[0].claim, self.riddle.parameters)
-        return samples(claim) or [[0.0] * len(self.riddle.inputs)] * 2
+        inputs = self.riddle.blueprint(arguments).inputs
+        usual = samples(claim_for(self.riddle.checks[0].claim, self.riddle.parameters))
+        return usual if usual and len(usual[0]) == inputs else [[0.0] * inputs, [1.0] * inputs]
 
     def _ask(
         self, builder: SandboxedBuilder, request: Request, purpose: Purpose

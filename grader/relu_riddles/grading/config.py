@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.model.pack import Pack, bundled_pack
+from relu_riddles.model.pack import Pack, our_packs
 from relu_riddles.model.settings import Settings
 from relu_riddles.sandbox.host import libraries
 from relu_riddles.sandbox.host.launcher import shared_launcher
@@ -46,7 +46,7 @@ class GradingConfig:
 def confinement_for(
     pack: Pack, secrets: Iterable[Path], unconfined: bool = False
 ) -> Confinement | None:
-    hidden = [pack.solutions, bundled_pack().solutions, *secrets]
+    hidden = [pack.solutions, *(ours.solutions for ours in our_packs()), *secrets]
     return None if unconfined else Confinement(*libraries.visible(hidden))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import partial
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -18,6 +17,7 @@ from relu_riddles.grading import plugin
 from relu_riddles.grading.checks import Draw, GradedCheck, assert_all_pass, declared_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.grading.network import NetworkFixture
+from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Check
 
 _UNUSED_PLUGINS = """
@@ -30,15 +30,36 @@ _UNUSED_PLUGINS = """
 @contextmanager
 def hidden_checks(config: GradingConfig) -> Iterator[list[GradedCheck]]:
     """The checks of the final grading. They can be run until the block ends."""
-    with collected_tests(config) as tests:
-        yield tests.checks()
+    with collected_tests(config) as suites:
+        yield checks_of(suites, config)
+
+
+def checks_of(suites: list["HiddenTests"], config: GradingConfig) -> list[GradedCheck]:
+    checks = [check for suite in suites for check in suite.checks()]
+    if unknown := config.settings.all_points.keys() - {check.id for check in checks}:
+        raise InputError(f"Points are set for {min(unknown)}, but there is no such check.")
+    order = [riddle.id for riddle in config.pack.riddles]
+    checks.sort(key=lambda check: order.index(check.riddle))
+    return [check for check in checks if config.includes(check.id)]
 
 
 @contextmanager
-def collected_tests(config: GradingConfig) -> Iterator["HiddenTests"]:
-    """Collect the tests under solutions/, out of reach of any pytest setting."""
+def collected_tests(config: GradingConfig) -> Iterator[list["HiddenTests"]]:
+    """Collect the tests under each solutions/, out of reach of any pytest setting."""
     config.pack.require_solutions()
-    root, tests = config.pack.solutions, HiddenTests(config)
+    homes = sorted(config.pack.homes, key=lambda home: home.root == config.pack.root)
+    with _without_pytest_settings(), ExitStack() as cleanup:
+        cleanup.callback(_forget_modules, homes)
+        suites = []
+        for home in homes:
+            _forget_modules(homes)
+            with redirect_stdout(sys.stderr):
+                suites.append(_collected(HiddenTests(config, home), cleanup))
+        yield suites
+
+
+def _collected(tests: "HiddenTests", cleanup: ExitStack) -> "HiddenTests":
+    root = tests.home.solutions
     arguments = [
         *("-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"),
         *("--import-mode=importlib", "-o", "norecursedirs=near_misses __pycache__ .*"),
@@ -46,24 +67,22 @@ def collected_tests(config: GradingConfig) -> Iterator["HiddenTests"]:
         str(root),
     ]
     # These are the steps of pytest.main(), which could not hand control back between tests.
-    with _isolated(root), ExitStack() as cleanup:
-        with redirect_stdout(sys.stderr):
-            settings = _prepareconfig(arguments, [plugin, tests])
-            cleanup.callback(settings._ensure_unconfigure)
-            settings.stash[plugin.FIXTURES] = tests.fixtures
-            session = pytest.Session.from_config(settings)
-            settings._do_configure()
-            settings.hook.pytest_sessionstart(session=session)
-            cleanup.callback(settings.hook.pytest_sessionfinish, session=session, exitstatus=0)
-            tests.collect(session)
-        yield tests
+    settings = _prepareconfig(arguments, [plugin, tests])
+    cleanup.callback(settings._ensure_unconfigure)
+    settings.stash[plugin.FIXTURES] = tests.fixtures
+    session = pytest.Session.from_config(settings)
+    settings._do_configure()
+    settings.hook.pytest_sessionstart(session=session)
+    cleanup.callback(settings.hook.pytest_sessionfinish, session=session, exitstatus=0)
+    tests.collect(session)
+    return tests
 
 
 class HiddenTests:
-    """The collected tests by check id. It is also the pytest plugin that notes how they end."""
+    """The tests of one folder, by check id. It is also the plugin that notes how they end."""
 
-    def __init__(self, config: GradingConfig) -> None:
-        self.config, self.fixtures = config, plugin.Fixtures(config)
+    def __init__(self, config: GradingConfig, home: Pack) -> None:
+        self.config, self.home, self.fixtures = config, home, plugin.Fixtures(config)
         self.unmarked: list[str] = []
         self._tests: dict[str, list[pytest.Item]] = {}
         self._errors: list[BaseException] = []
@@ -81,19 +100,15 @@ class HiddenTests:
         raise self._errors[0] if self._errors else GraderFault("pytest collected no test")
 
     def checks(self) -> list[GradedCheck]:
-        """Each riddle's declared checks, followed by those that only a test defines."""
-        declared = declared_checks(self.config.pack.riddles)
-        order = [riddle.id for riddle in self.config.pack.riddles]
-        names = [*declared, *(name for name in self._tests if name not in declared)]
-        for name in names:
+        """The declared checks of its chosen riddles, and then those that only a test defines."""
+        for name in self._tests:
             riddle, _, short = name.partition(".")
-            if riddle not in order or not short.isidentifier():
+            if all(riddle != known.id for known in self.home.riddles) or not short.isidentifier():
                 raise GraderFault(f"the hidden check {name!r} is not named <riddle>.<name>")
-        if unknown := self.config.settings.all_points.keys() - set(names):
-            raise InputError(f"Points are set for {min(unknown)}, but there is no such check.")
-        checks = [self._check(name, declared.get(name)) for name in names]
-        checks.sort(key=lambda check: order.index(check.riddle))
-        return [check for check in checks if self.config.includes(check.id)]
+        chosen = {o.riddle.id: o.riddle for o in self.config.pack.offers if o.home == self.home}
+        declared = declared_checks(chosen.values())
+        names = [name for name in declared | self._tests if name.partition(".")[0] in chosen]
+        return [self._check(name, declared.get(name)) for name in names]
 
     def _check(self, name: str, rule: Check | None) -> GradedCheck:
         if rule and name not in self._tests:
@@ -155,18 +170,21 @@ def _first_line(test: Any) -> str:
 
 
 @contextmanager
-def _isolated(solutions: Path) -> Iterator[None]:
+def _without_pytest_settings() -> Iterator[None]:
     ambient = {
         name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PYTEST_")
     }
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    known = set(sys.modules)
     try:
         yield
     finally:
         del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
         os.environ.update(ambient)
-        # pytest would reuse these by name, even for another pack.
-        for name in sys.modules.keys() - known:
-            if str(getattr(sys.modules[name], "__file__", "")).startswith(str(solutions)):
-                del sys.modules[name]
+
+
+def _forget_modules(homes: list[Pack]) -> None:
+    """pytest would reuse the tests' modules by name, even for another pack."""
+    folders = tuple(str(home.solutions) for home in homes)
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(folders):
+            del sys.modules[name]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,14 +12,14 @@ from relu_riddles.grading import advice, wording
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
 from relu_riddles.grading.judging import Allowance
 from relu_riddles.grading.probes import probe
+from relu_riddles.model import shape
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.report import Counterexample, Evidence
 from relu_riddles.model.riddle import Check
-from relu_riddles.proof.exact import output_at
+from relu_riddles.proof.exact import Miss, heads_along, outputs_at
 from relu_riddles.proof.scaled import scaled_circuit
-from relu_riddles.proof.verdict import Miss
 from relu_riddles.sandbox.host.builder import Purpose
 
 _SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
@@ -79,12 +80,8 @@ class NetworkFixture:
     def failure(self, build: BuiltNetwork, rule: Check, steps: Allowance) -> CheckFailed | None:
         if failed := self.refutation(build, claim_for(rule.claim, build.arguments), rule, steps):
             return failed
-        allowed = rule.neurons_allowed(build.arguments)
-        if allowed is not None and build.circuit.neuron_count > allowed:
-            cause = wording.over_budget(build, allowed)
-            remark = advice.dead_neurons(build, claim_for(rule.claim, build.arguments))
-            finding = Finding(cause, f"{remark} {rule.advice}".strip(), "too many neurons")
-            return CheckFailed(finding, build)
+        if too_large := _beyond_budget(self.run, build, rule):
+            return CheckFailed(too_large, build)
         return None
 
     def refutation(
@@ -98,7 +95,11 @@ class NetworkFixture:
         with suppress(Refusal):  # the steps for advice are spent
             self._note_if_torch_hits(build, claim, miss)
         counterexample = Counterexample(
-            build.arguments, [_plain(x) for x in miss.point], _plain(miss.expected), miss.got
+            build.arguments,
+            list(map(list, miss.sequence)) or list(map(_plain, miss.point)),
+            _plain(miss.expected),
+            miss.got,
+            miss.output if build.circuit.outputs > 1 else None,
         )
         cause = wording.missed(self.run.riddle, claim, miss, counterexample)
         return CheckFailed(
@@ -136,18 +137,21 @@ class NetworkFixture:
         return CheckFailed(finding)
 
     def _note_if_torch_misses(self, build: BuiltNetwork) -> None:
-        for spot, output in zip(build.probes, build.outputs, strict=False):
-            if not spot.accepts(output) and spot.accepts(_output(build, spot.point)):
+        for spot, outputs in zip(build.probes, build.outputs, strict=False):
+            output = outputs[spot.output]
+            if not spot.accepts(output) and spot.accepts(_outputs(build, spot.point)[spot.output]):
                 note = wording.torch_misses(self.run.riddle, build, spot, output)
                 self.run.notes.setdefault("floats miss", note)
                 return
 
     def _note_if_torch_hits(self, build: BuiltNetwork, claim: Claim, miss: Miss) -> None:
-        case = next(case for case in claim.cases if case.holds(miss.point))
-        spot = probe(claim, case, miss.point)
-        if "floats hit" in self.run.notes or not (again := self.run.rebuild(build, [spot] * 2)):
+        if miss.sequence or "floats hit" in self.run.notes:
             return
-        if (output := next(iter(again.outputs), None)) is not None and spot.accepts(output):
+        piece = next(p for p in claim.pieces if p.output == miss.output and p.holds(miss.point))
+        spot = probe(claim, piece, miss.point)
+        if not (again := self.run.rebuild(build, [spot] * 2)) or not again.outputs:
+            return
+        if (output := again.outputs[0][spot.output]) is not None and spot.accepts(output):
             note = wording.torch_hits(self.run.riddle, build, spot, output, miss.got)
             self.run.notes["floats hit"] = note
 
@@ -162,11 +166,23 @@ class Network:
     def neurons(self) -> int:
         return self._build.circuit.neuron_count
 
-    def __call__(self, *point: float) -> float:
-        """The exact output at one input, rounded to a float."""
-        if len(point) != self._build.circuit.inputs:
-            raise TypeError(f"this network has {self._build.circuit.inputs} inputs")
-        return _output(self._build, point)
+    @property
+    def depth(self) -> int:
+        return shape.depth(self._build.circuit)
+
+    def __call__(self, *point: Any) -> Any:
+        """The exact output at one input, as a float. Several outputs come as a tuple.
+
+        A cell takes a list of inputs for each call, and gives a list of the outputs.
+        """
+        riddle, circuit = self._source.run.riddle, self._build.circuit
+        inputs = len(riddle.input_names(self._build.arguments))
+        if any(len(call) != inputs for call in (point if riddle.is_cell else [point])):
+            raise TypeError(f"this network has {inputs} inputs")
+        if not riddle.is_cell:
+            return _unpacked(_outputs(self._build, point))
+        calls = heads_along(scaled_circuit(circuit), point)
+        return [_unpacked(list(map(nearest_float, heads[: circuit.outputs]))) for heads in calls]
 
     def assert_passes(self, rule: Check) -> None:
         """Fail the check unless the network meets the rule's claim and its budget."""
@@ -181,8 +197,27 @@ class Network:
             raise failure
 
 
-def _output(build: BuiltNetwork, point: Sequence[float]) -> float:
-    return output_at(scaled_circuit(build.circuit), tuple(map(Fraction, point)))
+def _beyond_budget(run: AttemptRun, build: BuiltNetwork, rule: Check) -> Finding | None:
+    """What is wrong with the size or the shape of a network that is right."""
+    circuit, arguments = build.circuit, build.arguments
+    neurons, depth = rule.neurons_allowed(arguments), rule.depth_allowed(arguments)
+    if neurons is not None and circuit.neuron_count > neurons:
+        remark = advice.dead_neurons(run, build, claim_for(rule.claim, arguments))
+        cause = wording.over_budget(build, neurons)
+        return Finding(cause, f"{remark} {rule.advice}".strip(), "too many neurons")
+    if depth is not None and shape.depth(circuit) > depth:
+        return Finding(wording.too_deep(build, depth), rule.advice, "too deep")
+    if not rule.skips and (skip := shape.first_skip(circuit)):
+        return Finding(wording.skips(run.riddle, build, *skip), rule.advice, "skip connection")
+    return None
+
+
+def _outputs(build: BuiltNetwork, point: Sequence[float]) -> list[float]:
+    return outputs_at(scaled_circuit(build.circuit), tuple(map(Fraction, point)))
+
+
+def _unpacked(outputs: list[float]) -> float | tuple[float, ...]:
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
 def _plain(value: Fraction) -> int | float:

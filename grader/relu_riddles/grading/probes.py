@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relu_riddles.model.affine import nearest_float
-from relu_riddles.model.claim import Case, Claim, Point
+from relu_riddles.model.claim import Claim, Piece, Point
 from relu_riddles.proof import points
 
 _COUNT = 12
@@ -19,6 +19,7 @@ class Probe(NamedTuple):
     expected: float
     allowed: float
     strict: bool
+    output: int
 
     def accepts(self, output: float | None) -> bool:
         if output is None:
@@ -27,13 +28,14 @@ class Probe(NamedTuple):
         return error < self.allowed if self.strict else error <= self.allowed
 
 
-def probe(claim: Claim, case: Case, point: Point) -> Probe:
-    expected = case.expected(point)
+def probe(claim: Claim, piece: Piece, point: Point) -> Probe:
+    expected = piece.target.at(point)
     return Probe(
         [nearest_float(x) for x in point],
         nearest_float(expected),
         nearest_float(claim.tolerance.at(point)),
         claim.tolerance.strict_for(expected),
+        piece.output,
     )
 
 
@@ -41,20 +43,23 @@ def probe(claim: Claim, case: Case, point: Point) -> Probe:
 def probes(claim: Claim) -> list[Probe]:
     """Choose a few probes, from the simplest point to the farthest that float32 can hold."""
     found = []
-    share = max(2, _COUNT // len(claim.cases))
-    for case in claim.cases:
-        simple = points.simple_points(case)
+    for piece in claim.pieces:
+        share = max(2, _COUNT // len(claim.pieces))
+        simple = points.simple_points(piece)
         near = simple[abs(simple).max(axis=1, initial=0) <= _FLOAT32_INTEGERS]
         if len(simple := near if len(near) else simple):
             chosen = (simple[(len(simple) - 1) * i // (share - 1)] for i in range(share))
-            found += [probe(claim, case, points.exactly(point)) for point in chosen]
+            found += [probe(claim, piece, points.exactly(point)) for point in chosen]
     return found
 
 
 @lru_cache(maxsize=256)
 def samples(claim: Claim) -> list[list[float]]:
     """Seeded points from all over the claim's domain, to hold the circuit against torch."""
-    share = max(2, _SAMPLES // len(claim.cases))
-    chunks = (next(points.samples(case))[:share] for case in claim.cases)
+    if claim.machine:
+        sequence: list[list[float]] = points.sequences(claim.machine, 1, _SAMPLES)[0].tolist()
+        return sequence
+    share = max(2, _SAMPLES // len(claim.pieces))
+    chunks = (next(points.samples(piece))[:share] for piece in claim.pieces)
     found: list[list[float]] = np.concatenate(list(chunks)).tolist()
     return found * (2 if len(found) == 1 else 1)

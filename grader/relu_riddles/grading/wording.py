@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from relu_riddles.common.text import assignments, counted, number
 from relu_riddles.grading.attempt_run import BuiltNetwork
 from relu_riddles.grading.probes import Probe
+from relu_riddles.model import shape
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.report import Counterexample, Evidence
 from relu_riddles.model.riddle import Arguments, Riddle
 from relu_riddles.model.settings import Limits
-from relu_riddles.proof.verdict import Miss
+from relu_riddles.proof.exact import Miss
+
+_LONGEST_SHOWN = 64  # calls of a cell
 
 STRICTER = (
     "The self-check tries more values than the final grading, which draws some of its own in "
@@ -58,15 +61,51 @@ def missed(riddle: Riddle, claim: Claim, miss: Miss, shown: Counterexample) -> s
         verdict = " and a sliver, which rounds the other way"
     else:
         verdict = "" if miss.got % 1 == 0 else f", which rounds to {round(miss.got)}"
-    lead = f"{setting(shown.arguments)}at" if shown.arguments else "At"
-    where = _where(riddle, shown.input)
-    return f"{lead} {where}, expected {number(shown.expected, 12)} but got {got}{verdict}."
+    if miss.sequence:
+        where = _after(riddle, shown)
+    else:
+        where = f"at {_where(riddle, shown.arguments, shown.input)}"
+    which = ""
+    if shown.output is not None:
+        which = f" for `{riddle.output_names(shown.arguments)[shown.output]}`"
+    wrong = f"expected {number(shown.expected, 12)}{which} but got {got}{verdict}"
+    return _sentence(shown.arguments, f"{where}, {wrong}.")
+
+
+def _after(riddle: Riddle, shown: Counterexample) -> str:
+    """Name a cell's failing sequence, with a list of values for each input."""
+    calls, lists = len(shown.input), []
+    for column, name in enumerate(riddle.input_names(shown.arguments)):
+        values = [str(symbol[column]) for symbol in shown.input]
+        if calls > _LONGEST_SHOWN:
+            values[_LONGEST_SHOWN - 10 : -10] = ["..."]
+        lists.append(f"{name} = {', '.join(values)}")
+    return f"at call {calls:,} of the sequence {' and '.join(lists)}"
+
+
+def _sentence(arguments: Arguments, text: str) -> str:
+    return setting(arguments) + text if arguments else text[0].upper() + text[1:]
 
 
 def over_budget(build: BuiltNetwork, allowed: int) -> str:
-    lead = f"{setting(build.arguments)}the" if build.arguments else "The"
     neurons = counted(build.circuit.neuron_count, "neuron")
-    return f"{lead} network is right, but it has {neurons} and the budget is {allowed}."
+    return _right_but(build, f"it has {neurons} and the budget is {allowed}")
+
+
+def too_deep(build: BuiltNetwork, allowed: int) -> str:
+    chain = counted(shape.depth(build.circuit), "neuron")
+    return _right_but(build, f"it has a chain of {chain}, and its depth may be at most {allowed}")
+
+
+def skips(riddle: Riddle, build: BuiltNetwork, reader: int | None, source: int) -> str:
+    circuit = build.circuit
+    names = riddle.variable_names(circuit, build.arguments)
+    who = "the output" if reader is None else f"neuron {names[reader]}"
+    return _right_but(build, f"{who} reads {names[source]}, which is not in the layer before it")
+
+
+def _right_but(build: BuiltNetwork, fault: str) -> str:
+    return _sentence(build.arguments, f"the network is right, but {fault}.")
 
 
 def torch_hits(
@@ -89,9 +128,9 @@ def torch_misses(riddle: Riddle, build: BuiltNetwork, spot: Probe, output: float
 
 def _float_result(riddle: Riddle, build: BuiltNetwork, spot: Probe, output: float | None) -> str:
     result = "no finite number" if output is None else number(output, 9)
-    where = _where(riddle, spot.point)
+    where = _where(riddle, build.arguments, spot.point)
     return f"{riddle.builder}({assignments(build.arguments)}) at {where}: torch computes {result}"
 
 
-def _where(riddle: Riddle, point: Sequence[float]) -> str:
-    return assignments(dict(zip(riddle.inputs, point, strict=True)))
+def _where(riddle: Riddle, arguments: Arguments, point: Sequence[float]) -> str:
+    return assignments(dict(zip(riddle.input_names(arguments), point, strict=True)))

@@ -69,7 +69,7 @@ class Experiment:
                     "seed": run.seed,
                     "loss": run.loss,
                     "history": to_builtins(run.history),
-                    "formula": run.formula and run.formula.lines,
+                    "formula": run.formula and run.formula.shortest,
                     "exact": run.formula and run.formula.exact,
                     "reach": {str(size): error for size, error in run.reach.items()},
                     "checks": run.report.published()["checks"],

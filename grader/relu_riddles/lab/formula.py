@@ -6,90 +6,96 @@ from fractions import Fraction
 
 import numpy as np
 
-from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import counted, number
-from relu_riddles.lab.tidy import Tidied, tidy
+from relu_riddles.lab.tidy import tidy
 from relu_riddles.model.affine import Affine, nearest_float
-from relu_riddles.model.circuit import Circuit, Neuron
-from relu_riddles.model.report import Report
-from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.circuit import Activation, Circuit, Neuron
+from relu_riddles.model.riddle import Arguments, Riddle
 from relu_riddles.proof.points import spread
 
 _INLINE_NEURONS = 4
+_MOST_TIDIED = 64
 
 
 @dataclass(frozen=True)
 class Formula:
+    """`lines` has each neuron and each output. `short` is all of it in one line, if that is simple.
+
+    The short form is not `exact` if it has rounder numbers than the network.
+    """
+
     lines: list[str]
     remarks: list[str]
-    exact: bool
+    short: str = ""
+    exact: bool = True
+
+    @property
+    def shortest(self) -> list[str]:
+        return [self.short] if self.short else self.lines
 
     def __str__(self) -> str:
-        return "\n".join([*self.lines, *([""] if self.remarks else []), *self.remarks])
+        short = self.short if self.exact else self.short.replace("=", "≈", 1)
+        parts = [self.lines, [f"In one line: {short}"] * bool(short), self.remarks]
+        return "\n\n".join("\n".join(part) for part in parts if part)
 
 
-def formula_of(report: Report, riddle: Riddle) -> Formula:
-    """The formula of the network that the report's builder gave for the default arguments."""
-    attempt = report.attempts.get(riddle.id)
-    if attempt is None or attempt.basic is None:
-        raise InputError(f"There is no network to explain. {report.checks[0].message}")
-    return read_back(attempt.basic.circuit, riddle)
+def read_back(circuit: Circuit, riddle: Riddle, arguments: Arguments | None = None) -> Formula:
+    names, shown = riddle.variable_names(circuit, arguments), circuit.unfolded
+    start = zip(circuit.state_names, circuit.initial_state, strict=True)
+    lines = [f"{name} starts at {_number(value)}" for name, value in start]
+    lines += (f"{names[i]} = {activation(shown.neuron(i), names)}" for i in shown.neuron_indices)
+    heads = zip(riddle.head_names(circuit, arguments), shown.heads, strict=True)
+    lines += (f"{name} = {_sum(head, names)}" for name, head in heads)
+    remarks = ["A step is 1 where its comparison holds, and otherwise 0."] * circuit.has_steps
+    if unused := [names[i] for i in circuit.neuron_indices if i not in circuit.connected]:
+        which = ", ".join(unused[:8]) + (", ..." if len(unused) > 8 else "")
+        remarks.append(f"{counted(len(unused), 'dead neuron')} ({which}): no path to the output.")
+    plain = len(circuit.heads) == 1 and not (circuit.has_steps or riddle.is_cell)
+    if plain and 0 < circuit.neuron_count <= _MOST_TIDIED:
+        return _with_short_form(Formula(lines, remarks), circuit, riddle, arguments)
+    return Formula(lines, remarks)
 
 
-def read_back(circuit: Circuit, riddle: Riddle) -> Formula:
-    points = spread(riddle.basic_claim)
-    tidied = tidy(circuit, points)
-    remarks = []
-    if dead := [neuron_name(circuit, index) for index in tidied.dead]:
-        which = ", ".join(dead[:8]) + (", ..." if len(dead) > 8 else "")
-        remarks.append(
-            f"Left out: {counted(len(dead), 'dead neuron')} ({which}), with no effect on the "
-            "inputs of the first check."
-        )
+def _with_short_form(
+    formula: Formula, circuit: Circuit, riddle: Riddle, arguments: Arguments | None
+) -> Formula:
+    points = spread(riddle.checks[0].claim(**(arguments or riddle.parameters)))
+    if not len(points):
+        return formula
+    tidied, names = tidy(circuit, points), riddle.variable_names(circuit, arguments)
+    simple, remarks = tidied.circuit, list(formula.remarks)
+    live = [index for index in simple.neuron_indices if index in simple.connected]
+    if len(live) > _INLINE_NEURONS or not set(live) <= set(*simple.layers[:1]):
+        return formula
+    for index in live:
+        names[index] = activation(simple.neuron(index), names)
+    output = _sum(simple.head, names)
+    if simple.squash is not None:
+        if tidied.steepness != 1:
+            single = len(simple.head.terms) == 1 and not output.startswith("−")
+            output = _times(tidied.steepness, output if single else f"({output})")
+        output = _sum(simple.squash, ["", f"sigmoid({output})"])
     if tidied.rounded:
         with np.errstate(all="ignore"):
             gap = float(np.nan_to_num(abs(tidied(points) - circuit(points))).max())
         remarks.append(
-            "This is approximate: numbers are rounded and small terms dropped. On the inputs of "
-            f"the first check it differs from the network by at most {number(gap, 2)}."
+            "That line is approximate: numbers are rounded and small terms dropped. On the inputs "
+            f"of the first check it differs from the network by at most {number(gap, 2)}."
             if gap
-            else "On the inputs of the first check this is exact. Elsewhere it is approximate."
+            else "On the inputs of the first check that line is exact. Elsewhere it is approximate."
         )
-    return Formula(_lines(tidied, riddle.inputs), remarks, exact=not tidied.rounded)
+    return Formula(formula.lines, remarks, f"output = {output}", not tidied.rounded)
 
 
-def neuron_name(circuit: Circuit, index: int) -> str:
-    return f"h{index - circuit.inputs}"
-
-
-def _lines(tidied: Tidied, inputs: Sequence[str]) -> list[str]:
-    circuit = tidied.circuit
-    live = sorted(index for index in circuit.connected if index >= circuit.first_neuron)
-    shallow = all(max(circuit.neuron(i).z.terms, default=0) < circuit.first_neuron for i in live)
-    names = dict(enumerate(["", *inputs]))
-    lines = []
-    for index in live:
-        names[index] = _activation(circuit.neuron(index), names)
-        if not shallow or len(live) > _INLINE_NEURONS:
-            lines.append(f"{neuron_name(circuit, index)} = {names[index]}")
-            names[index] = neuron_name(circuit, index)
-    output = _sum(circuit.head, names)
-    if circuit.squash is not None:
-        if tidied.steepness != 1:
-            single = len(circuit.head.terms) == 1 and not output.startswith("−")
-            output = _times(tidied.steepness, output if single else f"({output})")
-        output = _sum(circuit.squash, {0: "", 1: f"sigmoid({output})"})
-    return [*lines, f"output = {output}"]
-
-
-def _activation(neuron: Neuron, names: dict[int, str]) -> str:
+def activation(neuron: Neuron, names: Sequence[str]) -> str:
     z = _sum(neuron.z, names)
-    if neuron.leak in (0, -1):
-        return f"{'abs' if neuron.leak else 'relu'}({z})"
-    return f"leaky_relu({z}, {number(neuron.leak)})"
+    if neuron.is_step:
+        return f"step({z} {'>' if neuron.activation is Activation.ABOVE else '≥'} 0)"
+    slope = f", {_number(neuron.leak)}" if neuron.kind == "leaky_relu" else ""
+    return f"{neuron.kind}({z}{slope})"
 
 
-def _sum(form: Affine, names: dict[int, str]) -> str:
+def _sum(form: Affine, names: Sequence[str]) -> str:
     """Write a sum with the constant last, but a positive term first if it has one: `10 − x`."""
     order = sorted(form.terms, key=lambda index: (index == 0, index))
     first = next((index for index in order if form.terms[index] > 0), None)
@@ -104,4 +110,9 @@ def _sum(form: Affine, names: dict[int, str]) -> str:
 def _times(weight: Fraction, name: str) -> str:
     if name and weight == 1:
         return name
-    return "·".join(filter(None, [number(nearest_float(weight), 12), name]))
+    return "·".join(filter(None, [_number(nearest_float(weight)), name]))
+
+
+def _number(value: float) -> str:
+    """Nine digits show that float32 does not hold 0.1, which can matter at a tie."""
+    return number(value, 9).replace("-", "−")

@@ -1,9 +1,10 @@
 """Rewrite a circuit in the simplest numbers that still tell its story."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from msgspec.structs import replace
 
 from relu_riddles.model.affine import ONE, Affine, combine, nearest_float, variable
 from relu_riddles.model.circuit import Circuit, Floats, Neuron
@@ -15,21 +16,18 @@ _NOTHING = Affine({})
 
 @dataclass
 class Tidied:
-    """A circuit in simple numbers. Its neurons keep their names, even where others are gone.
+    """A circuit of kinks with one output, in simple numbers.
 
     The head of a sigmoid is split into `steepness` times the circuit's own head.
     """
 
     circuit: Circuit
     steepness: Fraction = Fraction(1)
-    dead: list[int] = field(default_factory=list)
     rounded: bool = False
 
     def __call__(self, points: Floats) -> Floats:
         whole = self.circuit
-        return Circuit(whole.inputs, whole.neurons, whole.head * self.steepness, whole.squash)(
-            points
-        )
+        return replace(whole, heads=(whole.head * self.steepness,))(points)
 
 
 def tidy(circuit: Circuit, points: Floats) -> Tidied:
@@ -50,7 +48,6 @@ class _Tidier:
         known: dict[Neuron, int] = {}
         for index, neuron in enumerate(circuit.neurons, circuit.first_neuron):
             if index not in circuit.connected or not self.values[index].any():
-                result.dead.append(index)
                 result.rounded |= index in circuit.connected
                 neurons.append(Neuron(_NOTHING))
                 self.meaning.append(_NOTHING)
@@ -74,7 +71,7 @@ class _Tidier:
             squash = combine(
                 (self._simple(circuit.squash.coefficient(i)), variable(i)) for i in terms
             )
-        result.circuit = Circuit(circuit.inputs, tuple(neurons), head, squash)
+        result.circuit = Circuit(circuit.inputs, tuple(neurons), (head,), squash)
         return result
 
     def _substituted(self, form: Affine) -> Affine:

@@ -40,7 +40,9 @@ def run_experiment(
     def run(seed: int) -> Run:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            model = Perceptron(len(riddle.inputs), plan.hidden, plan.skips, plan.sigmoid).float()
+            model = Perceptron(
+                len(riddle.input_names()), plan.hidden, plan.skips, plan.sigmoid
+            ).float()
         history = _descend(model, plan, inputs, targets, lambda s: progress((seed + s) / count))
         report = check_live(lambda **_: model, riddle, pack, Settings(), *fixed or [riddle.id])
         if (exhibit := report.attempts[riddle.id].basic) is None:
@@ -59,8 +61,8 @@ def _data(claim: Claim, samples: int | None) -> tuple[Tensor, Tensor]:
     rows = []
     for point in np.random.default_rng(0).permutation(domain)[:samples]:
         exact = points.exactly(point)
-        if case := next((case for case in claim.cases if case.holds(exact)), None):
-            rows.append([*point, float(case.expected(exact))])
+        if piece := next((piece for piece in claim.pieces if piece.holds(exact)), None):
+            rows.append([*point, float(piece.target.at(exact))])
     table = torch.tensor(rows, dtype=torch.float32)
     return table[:, :-1], table[:, -1]
 
@@ -120,7 +122,7 @@ def _snapshot(model: Perceptron, step: int, loss: float) -> Snapshot:
 def _reach(circuit: Circuit, riddle: Riddle) -> dict[int, float]:
     """The worst error at each size of input, if the riddle has a rule for the whole space."""
     for claim in (check.claim(**riddle.parameters) for check in riddle.checks):
-        spans = (span for case in claim.cases for span in case.box)
+        spans = (span for piece in claim.pieces for span in piece.box)
         if all(isinf(end) for span in spans for end in points.ends(span)):
             cube = np.random.default_rng(0).uniform(-1, 1, (10_000, circuit.inputs))
             return {size: _worst_error(circuit, claim, cube * size) for size in _SIZES}
@@ -128,8 +130,10 @@ def _reach(circuit: Circuit, riddle: Riddle) -> dict[int, float]:
 
 
 def _worst_error(circuit: Circuit, claim: Claim, inputs: Floats) -> float:
-    parts = ((case, points.inside(case, inputs)) for case in claim.cases)
-    return max(float(abs(circuit(x) - points.targets(case, x)).max(initial=0)) for case, x in parts)
+    parts = ((piece, points.inside(piece, inputs)) for piece in claim.pieces)
+    return max(
+        float(abs(circuit(x) - points.targets(piece, x)).max(initial=0)) for piece, x in parts
+    )
 
 
 def _setup(plan: Training, examples: int) -> str:

@@ -48,8 +48,6 @@ class Affine(Struct, frozen=True, array_like=True):
         return affine(other) - self
 
     def __mul__(self, factor: Number) -> "Affine":
-        if isinstance(factor, Affine):
-            raise TypeError("a product of two inputs is not affine")
         return combine([(factor, self)])
 
     def __neg__(self) -> "Affine":
@@ -64,6 +62,11 @@ ONE = Affine({0: 1})
 
 def variable(index: int) -> Affine:
     return Affine({index: 1})
+
+
+def as_written(value: Number) -> Fraction:
+    """Read a number as it was typed: 0.01 is one hundredth, not the float next to it."""
+    return Fraction(str(value))
 
 
 def affine(value: Affine | Number) -> Affine:

@@ -1,7 +1,9 @@
 """A network as plain data."""
 
+from enum import IntEnum
 from functools import cached_property
 from hashlib import sha256
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,24 +15,70 @@ from relu_riddles.model.affine import Affine, nearest_float
 Floats = NDArray[np.float64]
 
 
+class Activation(IntEnum):
+    KINK = 0  # z if z > 0 else leak * z
+    ABOVE = 1  # the step that is 1 where z > 0
+    AT_LEAST = 2  # the step that is 1 where z >= 0
+    SIGMOID = 3  # a circuit that is judged holds it as its `squash`
+
+
 class Neuron(Struct, frozen=True, array_like=True):
-    """One neuron: `z if z > 0 else leak * z`. The leak is 0 for a ReLU and -1 for `abs`."""
+    """One neuron. The leak of a kink is 0 for a ReLU and -1 for `abs`."""
 
     z: Affine
     leak: float = 0.0
+    activation: Activation = Activation.KINK
+
+    @property
+    def is_step(self) -> bool:
+        return self.activation in (Activation.ABOVE, Activation.AT_LEAST)
+
+    @property
+    def kind(self) -> str:
+        """The activation's name, as students see it."""
+        if self.activation is not Activation.KINK:
+            return "step" if self.is_step else "sigmoid"
+        return {0.0: "relu", -1.0: "abs"}.get(self.leak, "leaky_relu")
+
+    def fires(self, z: Any) -> Any:
+        """Whether a step gives 1 at this sum, or at each of an array of sums."""
+        return z >= 0 if self.activation is Activation.AT_LEAST else z > 0
+
+
+class _Block(NamedTuple):
+    """Neurons of one layer and one activation, as a matrix. `kind` is one of them."""
+
+    rows: list[int]
+    sources: slice
+    weights: Floats
+    leaks: Floats | None
+    kind: Neuron
 
 
 class Circuit(Struct, frozen=True, dict=True):
-    """A network. Each neuron reads the inputs and the neurons before it, and so does `head`.
+    """A network. Each neuron reads the inputs and the neurons before it, and so do the `heads`.
 
-    The output is `head`. With a `squash` it is `squash(sigmoid(head))`, where the sigmoid is
-    variable 1 of `squash`.
+    The heads are the outputs. With a `squash` there is one, and the output is
+    `squash(sigmoid(head))`, where the sigmoid is variable 1 of `squash`.
+
+    A cell has an `initial_state`. Its last inputs are the state, and its last heads the new state.
     """
 
     inputs: int
     neurons: tuple[Neuron, ...]
-    head: Affine
+    heads: tuple[Affine, ...]
     squash: Affine | None = None
+    initial_state: tuple[float, ...] = ()
+
+    @property
+    def head(self) -> Affine:
+        """The head of a circuit that has only one."""
+        (head,) = self.heads
+        return head
+
+    @property
+    def outputs(self) -> int:
+        return len(self.heads) - len(self.initial_state)
 
     @property
     def first_neuron(self) -> int:
@@ -38,12 +86,20 @@ class Circuit(Struct, frozen=True, dict=True):
         return 1 + self.inputs
 
     @property
+    def neuron_indices(self) -> range:
+        return range(self.first_neuron, self.first_neuron + len(self.neurons))
+
+    @property
     def neuron_count(self) -> int:
         return len(self.neurons) + (self.squash is not None)
 
     @cached_property
     def weight_count(self) -> int:
-        return sum(neuron.z.weights for neuron in self.neurons) + self.head.weights
+        return sum(neuron.z.weights for neuron in self.neurons) + sum(h.weights for h in self.heads)
+
+    @cached_property
+    def has_steps(self) -> bool:
+        return any(neuron.is_step for neuron in self.neurons)
 
     @cached_property
     def digest(self) -> bytes:
@@ -61,9 +117,9 @@ class Circuit(Struct, frozen=True, dict=True):
 
     @cached_property
     def connected(self) -> set[int]:
-        """The variables that have a path to the output."""
-        reached = set(self.head.terms)
-        for index in reversed(range(self.first_neuron, self.first_neuron + len(self.neurons))):
+        """The variables that have a path to an output, or to the new state."""
+        reached = {index for head in self.heads for index in head.terms}
+        for index in reversed(self.neuron_indices):
             if index in reached:
                 reached.update(self.neuron(index).z.terms)
         return reached
@@ -74,42 +130,90 @@ class Circuit(Struct, frozen=True, dict=True):
     def neuron(self, index: int) -> Neuron:
         return self.neurons[index - self.first_neuron]
 
+    def name(self, index: int) -> str:
+        """What messages, pictures and formulas all call a neuron."""
+        return f"h{index - self.inputs}"
+
+    @property
+    def state_names(self) -> list[str]:
+        size = len(self.initial_state)
+        return ["state"] if size == 1 else [f"state[{position}]" for position in range(size)]
+
+    @cached_property
+    def unfolded(self) -> "Circuit":
+        """The same network with its sigmoid as a neuron like any other, for showing."""
+        if self.squash is None:
+            return self
+        sigmoid, index = Neuron(self.head, 0, Activation.SIGMOID), self.neuron_indices.stop
+        head = Affine({index * i: w for i, w in self.squash.terms.items()}, self.squash.scale)
+        return Circuit(self.inputs, (*self.neurons, sigmoid), (head,))
+
+    def only(self, output: int) -> "Circuit":
+        """The same network, with one of its outputs."""
+        if len(self.heads) == 1:
+            return self
+        return Circuit(self.inputs, self.neurons, (self.heads[output],))
+
     def trace(self, points: ArrayLike) -> Floats:
-        """Evaluate in float64: a row for each variable, then the output, and a column per point."""
+        """Evaluate in float64: a row for each variable and each head, and a column per point."""
+        if self.squash is not None:
+            return np.delete(self.unfolded.trace(points), -2, axis=0)
         columns = np.asarray(points, dtype=float).reshape(-1, self.inputs).T
-        values = np.ones((self.first_neuron + len(self.neurons) + 1, columns.shape[1]))
+        values = np.ones((self.neuron_indices.stop + len(self.heads), columns.shape[1]))
         values[1 : self.first_neuron] = columns
         with np.errstate(all="ignore"):
-            for rows, sources, weights, leaks in self._matrices:
+            for rows, sources, weights, leaks, kind in self._blocks:
                 z = weights @ values[sources]
-                values[rows] = np.maximum(z, 0) if leaks is None else np.where(z > 0, z, leaks * z)
-            if self.squash is not None:
-                shift, gain = (nearest_float(self.squash.coefficient(i)) for i in (0, 1))
-                values[-1] = gain / (1 + np.exp(-values[-1])) + shift
+                if kind.is_step:
+                    values[rows] = kind.fires(z)
+                elif kind.activation is Activation.SIGMOID:
+                    values[rows] = 1 / (1 + np.exp(-z))
+                elif leaks is None:
+                    values[rows] = np.maximum(z, 0)
+                else:
+                    values[rows] = np.where(z > 0, z, leaks * z)
         return values
 
-    def __call__(self, points: ArrayLike) -> Floats:
-        """The outputs in float64: good for pictures and guesses, never for a verdict."""
-        outputs: Floats = self.trace(points)[-1]
+    def __call__(self, points: ArrayLike, output: int = 0) -> Floats:
+        """One output in float64: good for pictures and guesses, never for a verdict."""
+        outputs: Floats = self.trace(points)[self.neuron_indices.stop + output]
         return outputs
+
+    def unrolled(self, sequences: ArrayLike) -> Floats:
+        """Run a cell in float64 on sequences of one length. Each row of inputs gets its state."""
+        symbols = np.asarray(sequences, dtype=float)
+        state, calls = np.tile(self.initial_state, (len(symbols), 1)), []
+        for step in range(symbols.shape[1]):
+            calls.append(np.hstack([symbols[:, step], state]))
+            state = self.trace(calls[-1])[self.neuron_indices.stop + self.outputs :].T
+        return np.stack(calls, axis=1)
 
     @property
     def dense_size(self) -> int:
         """How many multiplications `trace` takes for each point."""
-        return sum(weights.size for _, _, weights, _ in self._matrices)
+        return sum(block.weights.size for block in self._blocks)
 
     @cached_property
-    def _matrices(self) -> list[tuple[list[int], slice, Floats, Floats | None]]:
-        groups = [(rows, [self.neuron(index) for index in rows]) for rows in self.layers]
-        matrices = []
-        for rows, neurons in [*groups, ([-1], [Neuron(self.head, leak=1.0)])]:
-            read = {index for neuron in neurons for index in neuron.z.terms} or {0}
-            sources = slice(min(read), max(read) + 1)
-            weights = np.zeros((len(rows), sources.stop - sources.start))
-            for row, neuron in zip(weights, neurons, strict=True):
-                for index, weight in neuron.z.terms.items():
-                    row[index - sources.start] = nearest_float(weight, neuron.z.scale)
-            leaks = [[neuron.leak] for neuron in neurons]
-            leaky = any(neuron.leak for neuron in neurons)
-            matrices.append((rows, sources, weights, np.array(leaks) if leaky else None))
-        return matrices
+    def _blocks(self) -> list[_Block]:
+        blocks = []
+        for layer in self.layers:
+            for activation in dict.fromkeys(self.neuron(index).activation for index in layer):
+                rows = [index for index in layer if self.neuron(index).activation is activation]
+                blocks.append(_block(rows, list(map(self.neuron, rows))))
+        heads = [Neuron(head, leak=1.0) for head in self.heads]
+        return [*blocks, _block(list(range(-len(heads), 0)), heads)]
+
+
+def _block(rows: list[int], neurons: list[Neuron]) -> _Block:
+    read = {index for neuron in neurons for index in neuron.z.terms} or {0}
+    sources = slice(min(read), max(read) + 1)
+    weights = np.zeros((len(rows), sources.stop - sources.start))
+    for row, neuron in zip(weights, neurons, strict=True):
+        z = neuron.z
+        # Only the sign of a step's sum matters. A power of two as its scale keeps ties in floats.
+        scale = 1 << (z.bits - 1) if neuron.is_step else z.scale
+        for index, weight in z.terms.items():
+            row[index - sources.start] = nearest_float(weight, scale)
+    leaks = [[neuron.leak] for neuron in neurons]
+    leaky = any(neuron.leak for neuron in neurons)
+    return _Block(rows, sources, weights, np.array(leaks) if leaky else None, neurons[0])

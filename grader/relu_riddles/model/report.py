@@ -14,11 +14,17 @@ Evidence = Literal["proved", "refuted", "tested"]
 _STATUSES: dict[Kind, Status] = {Kind.NOT_ATTEMPTED: "not_attempted", Kind.GRADER_FAULT: "error"}
 
 
-class Counterexample(Struct, frozen=True):
+class Counterexample(Struct, frozen=True, omit_defaults=True):
+    """An input on which a network is wrong. For a cell it is a sequence, with a list for each call.
+
+    Of several outputs, `output` is the position of the wrong one.
+    """
+
     arguments: dict[str, int]
-    input: list[int | float]
+    input: list[Any]
     expected: int | float
     got: float
+    output: int | None = None
 
 
 class CheckResult(Struct, frozen=True):

@@ -4,19 +4,23 @@ import keyword
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
+from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
 
 Arguments = Mapping[str, int]
+Names = Sequence[str] | Callable[..., Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
     """One rule, passed whole or not at all.
 
-    `claim` and a callable `budget` are called with all of the builder's arguments. The self-check
-    tries `examples`; the hidden check also tries arguments drawn from `ranges`. The check is
-    blocked while the one that it `needs` has not passed.
+    `claim`, and a callable `budget` or `depth`, are called with all of the builder's arguments.
+    The self-check tries `examples`; the hidden check also tries arguments drawn from `ranges`. The
+    check is blocked while the one that it `needs` has not passed.
     """
 
     name: str
@@ -28,6 +32,9 @@ class Check:
     examples: Sequence[Arguments] = ({},)
     needs: str | None = None
     advice: str = ""
+    depth: int | Callable[..., int] | None = None
+    skips: bool = True
+    hints: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not self.examples or self.points < 0 or not self.name.isidentifier():
@@ -37,6 +44,9 @@ class Check:
 
     def neurons_allowed(self, arguments: Arguments) -> int | None:
         return self.budget(**arguments) if callable(self.budget) else self.budget
+
+    def depth_allowed(self, arguments: Arguments) -> int | None:
+        return self.depth(**arguments) if callable(self.depth) else self.depth
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,25 +82,33 @@ class Training:
 
 @dataclass(frozen=True, kw_only=True)
 class Riddle:
-    """A riddle. `parameters` maps the builder's to their defaults. The first check is basic."""
+    """A riddle. `parameters` maps the builder's to their defaults. The first check is basic.
+
+    `inputs` and `outputs` are names, or a function of the builder's arguments that gives them.
+    `units` are the kinds of neuron that are allowed: "relu", "kinks", "steps" or "sigmoid".
+    """
 
     id: str
     title: str
     statement: str
-    inputs: Sequence[str]
+    inputs: Names
     checks: Sequence[Check]
     parameters: Arguments = field(default_factory=dict)
     hints: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
     takeaway: str = ""
     training: Training | None = None
+    outputs: Names = ("output",)
+    units: Sequence[str] = USUAL_UNITS
 
     def __post_init__(self) -> None:
-        for name in (self.id, *self.inputs, *self.parameters):
+        for name in (self.id, *self.input_names(), *self.output_names(), *self.parameters):
             if not name.isidentifier() or keyword.iskeyword(name):
                 raise ValueError(f"{name!r} must be a Python name")
-        if any(isinstance(texts, str) for texts in (self.inputs, self.hints)):
-            raise TypeError("inputs and hints are lists of strings")
+        if any(isinstance(texts, str) for texts in (self.inputs, self.outputs, self.hints)):
+            raise TypeError("inputs, outputs and hints are lists of strings")
+        if not self.units or not set(self.units) <= set(Unit):
+            raise ValueError(f"units is a list of some of these: {', '.join(Unit)}")
         if not self.checks:
             raise ValueError("a riddle needs at least one check")
         earlier: set[str] = set()
@@ -104,6 +122,13 @@ class Riddle:
             earlier.add(check.name)
             for example in check.examples:
                 self._try_out(check, {**self.parameters, **example})
+        if (self.is_cell or len(self.output_names()) > 1) and Unit.SIGMOID in self.units:
+            raise ValueError(
+                "a sigmoid can only end a network with one output, so a riddle with several "
+                'outputs or a cell must name its units: units=["kinks"]'
+            )
+        if self.training and self.blueprint() != Blueprint(len(self.input_names())):
+            raise ValueError("`training` is for riddles with one output and the usual units")
 
     def _try_out(self, check: Check, arguments: Arguments) -> None:
         """Call a check's claim and budget, so that a slip is named when the definition loads."""
@@ -111,10 +136,41 @@ class Riddle:
             raise TypeError("a builder's arguments must be integers")
         if not callable(check.claim) or not isinstance(claim := check.claim(**arguments), Claim):
             raise TypeError(f"the claim of {check.name} must be a function that returns a Claim")
-        if any(len(case.box) != len(self.inputs) for case in claim.cases):
+        if any(len(case.box) != len(self.input_names(arguments)) for case in claim.cases):
             raise ValueError(f"each Case of {check.name} needs one span for each of the inputs")
-        if not isinstance(check.neurons_allowed(arguments), int | None):
-            raise TypeError(f"the budget of {check.name} must be a whole number")
+        if any(case.outputs != len(self.output_names(arguments)) for case in claim.cases):
+            raise ValueError(f"each Case of {check.name} needs one target for each of the outputs")
+        if bool(claim.machine) != self.is_cell:
+            raise ValueError("if one check has an Automaton as its target, all must have one")
+        for limit in (check.neurons_allowed(arguments), check.depth_allowed(arguments)):
+            if not isinstance(limit, int | None):
+                raise TypeError(f"a budget or a depth of {check.name} must be a whole number")
+
+    def input_names(self, arguments: Arguments | None = None) -> Sequence[str]:
+        """The names for these arguments of the builder, or for the defaults."""
+        return self._names(self.inputs, arguments)
+
+    def output_names(self, arguments: Arguments | None = None) -> Sequence[str]:
+        return self._names(self.outputs, arguments)
+
+    def variable_names(self, circuit: Circuit, arguments: Arguments | None = None) -> list[str]:
+        """What students see for each variable of a circuit: inputs, a cell's state, and neurons."""
+        neurons = map(circuit.name, circuit.unfolded.neuron_indices)
+        return ["", *self.input_names(arguments), *circuit.state_names, *neurons]
+
+    def head_names(self, circuit: Circuit, arguments: Arguments | None = None) -> list[str]:
+        return [*self.output_names(arguments), *(f"new {name}" for name in circuit.state_names)]
+
+    def _names(self, names: Names, arguments: Arguments | None) -> Sequence[str]:
+        return names(**(arguments or self.parameters)) if callable(names) else names
+
+    def blueprint(self, arguments: Arguments | None = None) -> Blueprint:
+        inputs, outputs = self.input_names(arguments), self.output_names(arguments)
+        return Blueprint(len(inputs), len(outputs), tuple(map(Unit, self.units)), self.is_cell)
+
+    @property
+    def is_cell(self) -> bool:
+        return self.basic_claim.machine is not None
 
     @property
     def task(self) -> str:
@@ -129,9 +185,12 @@ class Riddle:
     def filename(self) -> str:
         return f"{self.id}.py"
 
-    @property
+    @cached_property
     def basic_claim(self) -> Claim:
         return self.checks[0].claim(**self.parameters)
+
+    def is_called(self, name: str) -> bool:
+        return name in (self.id, self.filename, self.builder)
 
     def check_id(self, check: Check) -> str:
         return f"{self.id}.{check.name}"

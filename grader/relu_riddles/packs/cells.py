@@ -6,7 +6,7 @@ NotebookCell = dict[str, Any]
 Output = dict[str, Any]
 
 STATEMENT_SUFFIX = "-statement"
-_PIXELS = 620  # the formgrader does not shrink a picture to fit
+_PIXELS = 420  # the formgrader does not shrink a picture to fit
 
 
 def answer_id(riddle_id: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from relu_riddles.common.text import counted
+from relu_riddles.model.blueprint import USUAL_UNITS, Unit
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Settings
@@ -54,18 +55,28 @@ Fill in {files}. Then, in a terminal in this folder:
     riddles check --html report.html    with pictures of your networks
     riddles hint {first:<22} a hint; add --level 2 or --level 3 for more
     riddles explain {first:<19} your network, read back as a formula
-    riddles submit                      hand in, finished or not
+    riddles submit                      hand in, finished or not{training}"""
+_TRAIN_IN_FILES = """
 
-Once you have solved a riddle, `riddles train {first}` shows what gradient descent makes of it."""
+Once you have solved a riddle, `riddles train {}` shows what gradient descent makes of it."""
 
 _IN_NOTEBOOK = """\
 Run the first code cell, fill in each builder, and run the `check` cell under it.
 
 - `explain(build_{first})` reads your network back as a formula.
-- `hint("{first}")` gives a hint, and `hint("{first}", 2)` a stronger one.
-- `train("{first}")` shows what gradient descent makes of a riddle. Solve it first.
+- `hint("{first}")` gives a hint, and `hint("{first}", 2)` a stronger one.{training}
 - To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder. With no
   terminal, as on Colab, run your answers' cells and then `submit("your student id")`."""
+_TRAIN_IN_NOTEBOOK = """
+- `train("{}")` shows what gradient descent makes of a riddle. Solve it first."""
+
+_FURTHER_PARTS = ("units", "outputs", "shape", "steps", "cells")
+_UNITS = {
+    Unit.RELU: "ReLUs",
+    Unit.KINKS: "kinks (ReLU, leaky ReLU, abs, clamp)",
+    Unit.STEPS: "steps",
+    Unit.SIGMOID: "one final sigmoid",
+}
 
 _EITHER = f"""
 
@@ -84,7 +95,10 @@ class Handout:
         either = _EITHER if stubs and notebook else ""
         files = {}
         if stubs:
-            parts = [self._primer(_IN_FILES + either), *map(self._statement, self.riddles)]
+            parts = [
+                self._primer(_IN_FILES + either, _TRAIN_IN_FILES),
+                *map(self._statement, self.riddles),
+            ]
             files[STATEMENT] = "\n".join(parts)
             files |= {riddle.filename: self._stub(riddle) for riddle in self.riddles}
         if notebook:
@@ -101,32 +115,30 @@ class Handout:
             if name.startswith(f"{riddle.id}."):
                 yield name, points, f"{description} (Not part of the self-check.)"
 
-    def _primer(self, workflow: str) -> str:
-        limits = self.settings.limits
-        return (
-            Path(__file__)
-            .with_name("primer.md")
-            .read_text("utf-8")
-            .format(
-                workflow=workflow.format(
-                    files=", ".join(f"`{riddle.filename}`" for riddle in self.riddles),
-                    first=self.riddles[0].id,
-                ),
-                limits=textwrap.fill(
-                    f"One call of a builder may take {counted(limits.call_seconds, 'second')}, all "
-                    f"its calls together {limits.riddle_seconds:g}, and it may use "
-                    f"{limits.memory_mib:,} MiB. A network may have {limits.neurons:,} neurons and "
-                    f"{limits.weights:,} non-zero weights.",
-                    100,
-                ),
-            )
+    def _primer(self, workflow: str, on_training: str) -> str:
+        limits, folder = self.settings.limits, Path(__file__).with_name("primer")
+        needed = {part for riddle in self.riddles for part in _parts_of_primer(riddle)}
+        parts = ["basics", *(part for part in _FURTHER_PARTS if part in needed)]
+        return "".join((folder / f"{part}.md").read_text("utf-8") for part in parts).format(
+            workflow=workflow.format(
+                files=", ".join(f"`{riddle.filename}`" for riddle in self.riddles),
+                first=self.riddles[0].id,
+                training=_training(self.riddles, on_training),
+            ),
+            limits=textwrap.fill(
+                f"One call of a builder may take {counted(limits.call_seconds, 'second')}, all "
+                f"its calls together {limits.riddle_seconds:g}, and it may use "
+                f"{limits.memory_mib:,} MiB. A network may have {limits.neurons:,} neurons and "
+                f"{limits.weights:,} non-zero weights.",
+                100,
+            ),
         )
 
     def _statement(self, riddle: Riddle) -> str:
         checks = list(self._checks(riddle))
         total = counted(sum(points for _, points, _ in checks), "point")
         rows = (f"| `{name}` | {points:g} | {_markdown(rule)} |" for name, points, rule in checks)
-        paragraphs = riddle.task.split("\n\n")
+        paragraphs = _task(riddle).split("\n\n")
         return "\n".join(
             [
                 f"## {riddle.id}: {riddle.title} ({total})\n",
@@ -148,7 +160,7 @@ class Handout:
         about = "\n\n".join(
             [
                 riddle.title,
-                riddle.task,
+                _task(riddle),
                 "\n".join(rules),
                 f"{STATEMENT} has the rules and a worked example.\n"
                 f"Check your work with `riddles check --riddle {riddle.id}`.",
@@ -158,7 +170,7 @@ class Handout:
         return f'"""{escaped}\n"""\n\n{_IMPORTS}\n\n\n{_builder(riddle)}\n'
 
     def _cells(self, either: str, grade_cells: bool) -> Iterator[cells.NotebookCell]:
-        yield cells.markdown("primer", self._primer(_IN_NOTEBOOK + either))
+        yield cells.markdown("primer", self._primer(_IN_NOTEBOOK + either, _TRAIN_IN_NOTEBOOK))
         yield cells.code("imports", _FIRST_CELL)
         for riddle in self.riddles:
             yield cells.markdown(riddle.id + cells.STATEMENT_SUFFIX, self._statement(riddle))
@@ -177,13 +189,37 @@ def _signature(riddle: Riddle) -> str:
     return f"{riddle.builder}({parameters})"
 
 
+def _training(riddles: Sequence[Riddle], sentence: str) -> str:
+    return next((sentence.format(riddle.id) for riddle in riddles if riddle.training), "")
+
+
+def _parts_of_primer(riddle: Riddle) -> list[str]:
+    uses = {
+        "units": set(riddle.units) != set(USUAL_UNITS),
+        "outputs": riddle.blueprint().outputs > 1,
+        "shape": any(check.depth is not None or not check.skips for check in riddle.checks),
+        "steps": Unit.STEPS in riddle.units,
+        "cells": riddle.is_cell,
+    }
+    return [part for part, used in uses.items() if used]
+
+
+def _task(riddle: Riddle) -> str:
+    if "units" not in _parts_of_primer(riddle):
+        return riddle.task
+    allowed = " and ".join(words for unit, words in _UNITS.items() if unit in riddle.units)
+    return f"{riddle.task}\n\nThe neurons that you may use: {allowed} only."
+
+
 def _builder(riddle: Riddle) -> str:
-    shape = f"(batch, {len(riddle.inputs)})"
-    return (
-        f"def {_signature(riddle)} -> nn.Module:\n"
-        f'    """Return a network that maps a float tensor {shape} to (batch, 1) or (batch,)."""\n'
-        f"    {STUB_LINE}"
-    )
+    blueprint = riddle.blueprint()
+    shape = f"(batch, {'inputs' if callable(riddle.inputs) else blueprint.inputs})"
+    result = f"(batch, {'outputs' if callable(riddle.outputs) else blueprint.outputs})"
+    about = f"a network that maps a float tensor {shape} to {result}"
+    about += " or (batch,)" * (result == "(batch, 1)")
+    if blueprint.cell:
+        about = "a cell: it has `initial_state`, and `forward(x, state)` gives (output, state)"
+    return f'def {_signature(riddle)} -> nn.Module:\n    """Return {about}."""\n    {STUB_LINE}'
 
 
 def _markdown(text: str) -> str:

@@ -32,8 +32,9 @@ class CourseHandout:
         return files | {SETTINGS_FILE: self._public_settings(**where_to_hand_in)}
 
     def _public_settings(self, **where_to_hand_in: str) -> str:
-        # The default name is left out, so that a wheel that does not know the setting still works.
-        named = {} if self._assignment == DEFAULT_ASSIGNMENT else {"assignment": self._assignment}
+        # An exchange's default is left out, so that a wheel that does not know the setting works.
+        implied = where_to_hand_in and self._assignment == DEFAULT_ASSIGNMENT
+        named = {} if implied else {"assignment": self._assignment}
         return _ABOUT + tomlkit.dumps(
             {
                 "version": 1,
@@ -50,7 +51,12 @@ def autograder_zip(pack: Pack, settings: Settings, seed: str, wheel: Path) -> by
     """The zip for Gradescope. It holds the solutions."""
     limits = msgspec.to_builtins(settings.limits)
     limits["memory_mib"] = min(settings.limits.memory_mib, _GRADESCOPE_MIB)
-    own = {"version": 1, "points": settings.all_points, "limits": limits}
+    own = {
+        "version": 1,
+        "riddles": list(pack.chosen),
+        "points": settings.all_points,
+        "limits": limits,
+    }
     pins = [f"{name}=={metadata.version(name).partition('+')[0]}\n" for name in ("torch", "pytest")]
     files = {path.name: path.read_bytes() for path in sorted(_SCRIPTS.iterdir())}
     files |= {f"pack/{name}": content for name, content in pack.graded_files().items()}

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig, self_check_confinement
 from relu_riddles.grading.grade import grade_submission
-from relu_riddles.grading.hidden import collected_tests, hidden_checks
+from relu_riddles.grading.hidden import checks_of, collected_tests, hidden_checks
 from relu_riddles.model.pack import DEFINITIONS, Pack
 from relu_riddles.model.report import Report
 from relu_riddles.model.settings import Settings
@@ -42,8 +42,7 @@ class Sample(NamedTuple):
 
 def verify(pack: Pack, settings: Settings) -> list[Outcome]:
     pack.require_solutions()
-    generated = _generated(pack)
-    stubs = {name: text.encode() for name, text in generated.items()}
+    stubs = {name: text.encode() for name, text in _generated(pack).items()}
     samples = [
         Sample("the stubs earn nothing", Submission(stubs), set()),
         Sample("the solutions earn everything", solutions(pack), None),
@@ -63,7 +62,7 @@ def verify(pack: Pack, settings: Settings) -> list[Outcome]:
     outcomes.insert(
         2, Outcome("the solutions pass the self-check", list(_problems(samples[1], public)))
     )
-    fresh = Outcome("the generated files are fresh", [], _stale(pack, generated))
+    fresh = Outcome("the generated files are fresh", [], _stale(Pack(pack.root)))
     return [loading, *outcomes, fresh]
 
 
@@ -78,7 +77,7 @@ def require_sound(pack: Pack, settings: Settings) -> list[str]:
 
 
 def write_generated(pack: Pack) -> None:
-    for name, text in _generated(pack).items():
+    for name, text in _generated(Pack(pack.root)).items():
         (pack.root / "exercises" / name).write_bytes(text.encode())
 
 
@@ -89,16 +88,19 @@ def _generated(pack: Pack) -> dict[str, str]:
 def solutions(pack: Pack) -> Submission:
     """The files at the top of solutions/, without the hidden tests."""
     files = {}
-    for path in sorted(pack.solutions.iterdir()):
+    own = sorted(pack.solutions.iterdir()) if len(pack.borrowed) < len(pack.offers) else []
+    for path in [*own, *(path for offer in pack.borrowed for path in offer.secrets)]:
         if path.is_file() and not path.name.startswith(("test_", "conftest", "pytest.", ".")):
             files[path.name] = path.read_bytes()
     return Submission(files)
 
 
 def near_misses(pack: Pack) -> Iterator[Sample]:
-    for path in sorted(pack.solutions.glob("near_misses/*/*")):
-        if is_python(path.name):
-            riddle = pack.riddle(path.parent.name)
+    paths = [path for home in pack.homes for path in sorted(home.solutions.glob("near_misses/*/*"))]
+    chosen = {offer.home.solutions / offer.riddle.id for offer in pack.offers}
+    for path in filter(lambda path: is_python(path.name), paths):
+        riddle = pack.riddle(path.parent.name)
+        if path.parents[2] / riddle.id in chosen:
             names = _header(path, "passes", required=True).replace(",", " ").split()
             yield Sample(
                 f"near miss {riddle.id}/{path.name}",
@@ -133,11 +135,12 @@ def _alone(pack: Pack) -> Iterator[str]:
 
 def _tests(config: GradingConfig) -> list[str]:
     try:
-        with collected_tests(config) as tests:
-            tests.checks()
+        with collected_tests(config) as suites:
+            checks_of(suites, config)
     except GraderFault as fault:
         return [str(fault)]
-    return [f'{test} has no `@pytest.mark.check("<id>", points=...)`.' for test in tests.unmarked]
+    unmarked = (test for suite in suites for test in suite.unmarked)
+    return [f'{test} has no `@pytest.mark.check("<id>", points=...)`.' for test in unmarked]
 
 
 def _problems(sample: Sample, report: Report) -> Iterator[str]:
@@ -158,11 +161,11 @@ def _unsaid(sample: Sample, report: Report) -> list[str]:
     return [] if sample.says.lower() in said.lower() else [f"no message says {sample.says!r}."]
 
 
-def _stale(pack: Pack, generated: Mapping[str, str]) -> list[str]:
+def _stale(pack: Pack) -> list[str]:
     """Name the generated files that are out of date. A pack need not keep any of them."""
     return [
         f"{path} is out of date: run `riddles verify --write`."
-        for name, text in generated.items()
+        for name, text in _generated(pack).items()
         if (path := pack.root / "exercises" / name).exists()
         and path.read_text("utf-8-sig", "replace") != text
     ]

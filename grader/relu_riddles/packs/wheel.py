@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from relu_riddles.common.disk import zipped
-from relu_riddles.model.pack import DEFINITIONS, SHARED_DATA, Pack
+from relu_riddles.model.pack import DEFINITIONS, LIBRARY, SHARED_DATA, Pack, our_packs
 from relu_riddles.packs import FOR_THE_EXCHANGE, STAFF_ONLY
 from relu_riddles.sandbox.host.libraries import PACKAGE
 
@@ -16,7 +16,7 @@ _NAME = "relu_riddles"
 _FROM_THE_PACKAGE = (
     "**/*.py",
     "py.typed",
-    "packs/primer.md",
+    "packs/primer/*.md",
     "packs/gradescope/*",
     "views/templates/*.*",
 )
@@ -36,9 +36,14 @@ def write_wheel(pack: Pack, folder: Path) -> Path:
     fields = [f"{key}: {installed.metadata[key]}" for key in _FROM_THE_METADATA]
     fields += ["Provides-Extra: exchange", *_requirements(installed.requires or [])]
     code = package_files()
+    # The chosen riddles are the wheel's default. Ours stay on offer, as for another assignment.
+    ours = [o for o in pack.on_offer if o.home in our_packs() and o not in pack.offers]
     riddles = {
-        (SHARED_DATA / DEFINITIONS / path.name).as_posix(): path.read_bytes()
-        for path in pack.definitions
+        (root / DEFINITIONS / f"{order:03}_{offer.riddle.filename}").as_posix(): (
+            offer.definition.read_bytes()
+        )
+        for root, offers in ((SHARED_DATA, pack.offers), (SHARED_DATA / LIBRARY, ours))
+        for order, offer in enumerate(offers, 1)
     }
     # pip skips a wheel whose version it has already.
     digest = sha256(repr((fields, code, riddles)).encode()).hexdigest()[:12]

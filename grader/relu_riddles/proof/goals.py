@@ -8,14 +8,16 @@ from math import inf
 from typing import NamedTuple
 
 from relu_riddles.model.affine import ONE, Affine, combine, variable
-from relu_riddles.model.claim import Case, Cycle, Span, Tolerance
+from relu_riddles.model.claim import Piece, Point, Span, Tolerance
+from relu_riddles.model.targets import FIRST_INPUT, Cycle, Product, Wall
 from relu_riddles.proof.budget import Undecided
 
 DIGITS = 30
+_MOST_SIGNS = 10  # inputs under a relative tolerance, each of which doubles the goals
 
 
 class CurvedBound(Undecided):
-    """A claim has no goals, as its bound on the input of a sigmoid would be a curve."""
+    """No prover can take a claim, as one of its bounds is a curve."""
 
 
 class Floor(NamedTuple):
@@ -29,48 +31,72 @@ class Floor(NamedTuple):
 
 
 class Margin(NamedTuple):
-    """`sign * head + rest` must clear `floors[x % len(floors)]`, where x is the first input."""
+    """`sign * head + rest` must clear `floors[phase % len(floors)]`. The goal has the phase.
+
+    With a `curve`, the product of its two forms is added.
+    """
 
     sign: int
     rest: Affine
     floors: tuple[Floor, ...]
+    curve: tuple[Affine, Affine] | None = None
 
 
 class Goal(NamedTuple):
     """Two margins, one for each side of the target, that must hold on a region."""
 
     box: tuple[Span, ...]
-    where: tuple[Affine, ...]
+    where: tuple[Wall, ...]
     margins: tuple[Margin, ...]
+    phase: Affine = FIRST_INPUT
 
     @property
-    def walls(self) -> list[Affine]:
-        """The forms that are at least 0 on just the goal's region, if it were all real."""
+    def walls(self) -> list[Wall]:
+        """The walls around just the goal's region, if it were all real."""
         walls = list(self.where)
         for index, span in enumerate(self.box, 1):
-            walls += [] if span.low is None else [variable(index) - span.low]
-            walls += [] if span.high is None else [span.high - variable(index)]
+            walls += [] if span.low is None else [Wall(variable(index) - span.low)]
+            walls += [] if span.high is None else [Wall(span.high - variable(index))]
         return walls
+
+    @property
+    def axes(self) -> list[range]:
+        """The values of each input. Raises Undecided unless they are all integers."""
+        if not all(span.whole for span in self.box):
+            raise Undecided
+        return [range(int(span.low or 0), int(span.high or 0) + 1) for span in self.box]
+
+    def is_missed(self, point: Point, head: Fraction) -> bool:
+        """Whether a circuit with this head misses the goal, at a point of the box."""
+        turn = int(self.phase.at(point)) if len(self.margins[0].floors) > 1 else 0
+        return all(wall.admits(point) for wall in self.where) and not all(
+            floors[turn % len(floors)].cleared_by(sign * head + rest.at(point))
+            for sign, rest, floors, _ in self.margins
+        )
 
 
 @lru_cache(maxsize=1024)
 def goals(
-    case: Case, tolerance: Tolerance, squash: Affine | None, cautious: bool, digits: int = DIGITS
+    piece: Piece, tolerance: Tolerance, squash: Affine | None, cautious: bool, digits: int = DIGITS
 ) -> tuple[Goal, ...]:
-    """Goals that together say what `case` says.
+    """Goals that together say what `piece` says.
 
     A bound moved through a sigmoid is irrational and has to be rounded. Meeting the `cautious`
     goals implies the claim; missing the others refutes it.
     """
-    if isinstance(case.target, Cycle):
-        labels, slope = case.target.labels, Affine({})
+    target, labels, phase = piece.target, [Fraction(0)], FIRST_INPUT
+    if isinstance(target, Cycle):
+        labels, slope, phase = list(target.labels), Affine({}), target.of
     else:
-        labels, slope = (Fraction(0),), case.target
-    if squash is not None and (slope.terms or tolerance.relative):
+        slope = target.rest if isinstance(target, Product) else target
+    if squash is not None and (isinstance(target, Product) or slope.terms or tolerance.relative):
         raise CurvedBound
 
+    if tolerance.relative and len(piece.box) > _MOST_SIGNS:
+        raise Undecided
+
     found = []
-    for signed_inputs in _orthants(len(case.box)) if tolerance.relative else [()]:
+    for signed_inputs in _orthants(len(piece.box)) if tolerance.relative else [()]:
         allowance = combine((tolerance.relative, x) for x in signed_inputs)
         margins = []
         for side in (1, -1):
@@ -80,10 +106,14 @@ def goals(
                 for label in labels
             )
             if squash is None:
-                margins.append(Margin(side, allowance - side * slope, floors))
+                curve = (
+                    (-side * target.first, target.second) if isinstance(target, Product) else None
+                )
+                margins.append(Margin(side, allowance - side * slope, floors, curve))
             else:
                 margins.append(_through_sigmoid(side * squash, floors, cautious, digits))
-        found.append(Goal(case.box, case.where + signed_inputs, tuple(margins)))
+        walls = (*piece.where, *map(Wall, signed_inputs))
+        found.append(Goal(piece.box, walls, tuple(margins), phase))
     return tuple(found)
 
 

@@ -1,7 +1,7 @@
 """Points of a claim's domain that are worth trying. They are floats, so they only propose."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import lru_cache
@@ -12,17 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relu_riddles.model.affine import Affine, Number, nearest_float
-from relu_riddles.model.circuit import Floats
-from relu_riddles.model.claim import Case, Claim, Point, Span
+from relu_riddles.model.automaton import Machine
+from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.claim import Claim, Piece, Point, Span
+from relu_riddles.model.targets import Product
 from relu_riddles.proof.provers.runs import Line
 
 SAMPLES = 100_000
 LINE_UNIT = 2**40
 _CHUNK = 4096
+_FEW_INPUTS = 4
 _SIZES = [*range(13), 0.5, 0.1, 20, 50, *(10**k for k in (2, 3, 4, 5, 6, 9, 12, 13, 15, 30))]
 
 
-def simplicity(point: Point | Floats) -> tuple[int, float, int]:
+def simplicity(point: Sequence[Number]) -> tuple[int, float, int]:
     """Sorts whole numbers first, then small ones, then positive ones."""
     values = [nearest_float(x) if isinstance(x, Fraction) else float(x) for x in point]
     decimals = sum(len(repr(abs(x))) for x in values if x % 1)
@@ -37,40 +40,67 @@ def ends(span: Span) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=256)
-def simple_points(case: Case) -> Floats:
+def simple_points(piece: Piece) -> Floats:
     """Round numbers and the edges of the domain, simplest first."""
+    return inside(piece, _simple_points(piece.box))
+
+
+@lru_cache(maxsize=256)
+def _simple_points(box: tuple[Span, ...]) -> Floats:
     axes = []
-    for span in case.box:
+    for span in box:
         edges = [end for end in ends(span) if not isinf(end)]
         near = [edge + offset for edge in edges for offset in range(-16, 17)]
         rounds = [sign * size for size in _SIZES for sign in (1, -1)]
-        values = [x for x in dict.fromkeys(edges + rounds + near) if span.holds(x)]
-        axes.append(values[: max(2, int(_CHUNK ** (1 / len(case.box))))])
-    points = np.array(list(product(*axes)), dtype=float).reshape(-1, len(case.box))
-    return np.array(sorted(inside(case, points), key=simplicity)).reshape(-1, len(case.box))
+        axes.append([x for x in dict.fromkeys(edges + rounds + near) if span.holds(x)])
+    if len(box) <= _FEW_INPUTS:
+        points = list(product(*(axis[: int(_CHUNK ** (1 / len(box)))] for axis in axes)))
+    else:  # a grid would be far too large, so leave most inputs at their simplest value
+        generator, axes = random.Random(0), [sorted(axis[:7], key=abs) for axis in axes]
+        shares = [share / 10 for share in range(11)] * 50
+        drawn = (
+            tuple(generator.choice(a) if generator.random() < share else a[0] for a in axes)
+            for share in shares
+        )
+        points = list(dict.fromkeys(drawn))
+    return np.array(sorted(points, key=simplicity), dtype=float).reshape(-1, len(box))
 
 
 @lru_cache(maxsize=64)
 def spread(claim: Claim) -> Floats:
     """Some thousands of points from all over the claim's domain, or all of a small one."""
+    count = min(_CHUNK, 2 * _CHUNK // len(claim.pieces))
     chunks = (
-        every_point(case) if point_count(case) <= 4 * _CHUNK else samples(case, _CHUNK)
-        for case in claim.cases
+        every_point(piece) if point_count(piece) <= 4 * _CHUNK else samples(piece, count)
+        for piece in claim.pieces
     )
-    return np.concatenate([*chain.from_iterable(chunks), *map(simple_points, claim.cases)])
+    return np.concatenate([*chain.from_iterable(chunks), *map(simple_points, claim.pieces)])
 
 
-def near_halvings(case: Case) -> Floats:
+def sequences(machine: Machine, count: int, length: int) -> Floats:
+    """Seeded sequences of the machine's symbols."""
+    symbols = np.array(machine.symbols, dtype=float)
+    return symbols[np.random.default_rng(0).integers(len(symbols), size=(count, length))]
+
+
+def visited(circuit: Circuit, claim: Claim) -> Floats:
+    """Inputs of the circuit from all over the claim. Those of a cell include its state."""
+    if claim.machine:
+        return circuit.unrolled(sequences(claim.machine, 64, 24)).reshape(-1, circuit.inputs)
+    return spread(claim)
+
+
+def near_halvings(piece: Piece) -> Floats:
     """The integers beside the points that cut a long range in half, and in half again.
 
     That is where folds have their kinks, and so where they go wrong first.
     """
-    if len(case.box) > 1 or not case.box[0].whole:
-        return np.empty((0, len(case.box)))
-    low, high = ends(case.box[0])
+    if len(piece.box) > 1 or not piece.box[0].whole:
+        return np.empty((0, len(piece.box)))
+    low, high = ends(piece.box[0])
     sizes = 2.0 ** np.arange(int(high - low).bit_length())
     cuts = np.outer(sizes, np.arange(1, 32, 2)).reshape(-1, 1) + np.array([-1, 0, 1])
-    return inside(case, low + np.unique(cuts[cuts <= high - low])[:, None])
+    return inside(piece, low + np.unique(cuts[cuts <= high - low])[:, None])
 
 
 def roundings(point: Point) -> Iterator[Point]:
@@ -78,33 +108,40 @@ def roundings(point: Point) -> Iterator[Point]:
     for digits in range(1, 18):
         contexts = [Context(prec=digits, rounding=way) for way in (ROUND_FLOOR, ROUND_CEILING)]
         choices = [
-            {0.0, *(nearest_float(Fraction(c.divide(*x.as_integer_ratio()))) for c in contexts)}
+            sorted(
+                {0.0, *(nearest_float(Fraction(c.divide(*x.as_integer_ratio()))) for c in contexts)}
+            )
             for x in point
         ]
+        if len(point) > _FEW_INPUTS:  # the nearest only, as all mixtures would be too many
+            choices = [
+                [min(near, key=lambda y: abs(Fraction(y) - x))]
+                for near, x in zip(choices, point, strict=True)
+            ]
         yield from sorted(product(*(map(Fraction, c) for c in choices)), key=simplicity)
 
 
-def point_count(case: Case) -> float:
-    """The number of points in the case's box, which is infinite on the reals."""
-    sizes = (ends(span)[1] - ends(span)[0] + 1 if span.whole else np.inf for span in case.box)
+def point_count(piece: Piece) -> float:
+    """The number of points in the piece's box, which is infinite on the reals."""
+    sizes = (ends(span)[1] - ends(span)[0] + 1 if span.whole else np.inf for span in piece.box)
     return prod(sizes)
 
 
-def every_point(case: Case) -> Iterator[Floats]:
-    """All the points of a case on integers, in chunks."""
-    lows, highs = np.array([ends(span) for span in case.box]).T
-    shape, count = (highs - lows + 1).astype(np.int64), int(point_count(case))
+def every_point(piece: Piece) -> Iterator[Floats]:
+    """All the points of a piece on integers, in chunks."""
+    lows, highs = np.array([ends(span) for span in piece.box]).T
+    shape, count = (highs - lows + 1).astype(np.int64), int(point_count(piece))
     for start in range(0, count, _CHUNK):
         indices = np.arange(start, min(start + _CHUNK, count))
-        yield inside(case, np.stack(np.unravel_index(indices, tuple(shape)), axis=1) + lows)
+        yield inside(piece, np.stack(np.unravel_index(indices, tuple(shape)), axis=1) + lows)
 
 
-def samples(case: Case, count: int = SAMPLES) -> Iterator[Floats]:
-    """At least `count` seeded points in chunks, unless the conditions leave almost no room."""
+def samples(piece: Piece, count: int = SAMPLES) -> Iterator[Floats]:
+    """At least `count` seeded points in chunks, unless the conditions leave little room."""
     generator = np.random.default_rng(0)
     found = 0
-    for _ in range(50 + 50 * count // _CHUNK):
-        chunk = inside(case, np.stack([_draw(span, generator) for span in case.box], axis=1))
+    for _ in range(10 + 4 * count // _CHUNK):
+        chunk = inside(piece, np.stack([_draw(span, generator) for span in piece.box], axis=1))
         yield chunk
         found += len(chunk)
         if found >= count:
@@ -135,29 +172,33 @@ def long_lines(inputs: int) -> Iterator[Line]:
         yield Line(origin, direction, 0).part(-reach, 2 * reach)
 
 
-def meet_conditions(case: Case, points: Floats) -> NDArray[np.bool_]:
+def meet_conditions(piece: Piece, points: Floats) -> NDArray[np.bool_]:
     met = np.ones(len(points), dtype=bool)
-    for condition in case.where:
-        met &= _values(condition, points) >= 0
+    for form, strict in piece.where:
+        values = _values(form, points)
+        met &= values > 0 if strict else values >= 0
     return met
 
 
-def inside(case: Case, points: Floats) -> Floats:
-    return points[meet_conditions(case, points)] if case.where else points
+def inside(piece: Piece, points: Floats) -> Floats:
+    return points[meet_conditions(piece, points)] if piece.where else points
 
 
-def targets(case: Case, points: Floats) -> Floats:
-    if isinstance(case.target, Affine):
-        return _values(case.target, points)
-    labels = np.array(case.target.labels, dtype=float)
-    return np.asarray(labels[np.mod(points[:, 0], len(labels)).astype(int)])
+def targets(piece: Piece, points: Floats) -> Floats:
+    if isinstance(target := piece.target, Affine):
+        return _values(target, points)
+    if isinstance(target, Product):
+        first, second, rest = (_values(form, points) for form in target)
+        return first * second + rest
+    labels = np.array(target.labels, dtype=float)
+    return np.asarray(labels[np.mod(_values(target.of, points), len(labels)).astype(int)])
 
 
-def excess(claim: Claim, case: Case, points: Floats, outputs: Floats) -> Floats:
+def excess(claim: Claim, piece: Piece, points: Floats, outputs: Floats) -> Floats:
     """How far each output's error goes past the tolerance. Infinite where it is no number."""
     absolute, relative = float(claim.tolerance.absolute), float(claim.tolerance.relative)
     with np.errstate(all="ignore"):
-        over = abs(outputs - targets(case, points)) - absolute - relative * abs(points).sum(axis=1)
+        over = abs(outputs - targets(piece, points)) - absolute - relative * abs(points).sum(axis=1)
     return np.where(np.isnan(over), np.inf, over)
 
 

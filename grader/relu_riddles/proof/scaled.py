@@ -21,19 +21,31 @@ Fanout = list[tuple[int, int]]  # (row, weight); rows count from the end, as lay
 
 
 class Unit(NamedTuple):
-    """A neuron: `z * (above if z > 0 else below)`, where z is the weighted sum in `terms`."""
+    """A neuron: `z * (above if z > 0 else below)`, where z is the weighted sum in `terms`.
+
+    A `step` gives `above`, its layer's 1, where it fires, and otherwise 0.
+    """
 
     terms: dict[int, int]
     below: int
     above: int
+    step: Neuron | None = None
+
+    def output(self, z: int, unit: int = 1) -> int:
+        """`unit` is a further factor on all values, which makes the inputs integers."""
+        if self.step:
+            return self.above * unit if self.step.fires(z) else 0
+        return z * (self.above if z > 0 else self.below)
 
 
 class ScaledCircuit:
     """A circuit whose variables are held as their true values times a positive integer.
 
-    A positive factor passes through a kink unchanged, so no sign differs from the circuit's. Each
-    layer has one factor, which is a multiple of the one before. Neurons with no path to the output
-    are left out. Raises a Refusal, before it makes them, if the numbers would be too long.
+    A positive factor passes through a kink unchanged, and a step gives its layer's factor for 1, so
+    no sign differs from the circuit's. Each layer has one factor, which is a multiple of the one
+    before. Neurons with no path to an output are left out.
+
+    Raises a Refusal, before it makes them, if the numbers would be too long.
 
     `steps` is the cost of one evaluation, and `bits` about the length of the longest value. For the
     inputs and for each layer, `costs` has the `product_cost` of its values and their weights.
@@ -47,22 +59,23 @@ class ScaledCircuit:
         self.steps, self.costs, self._bits = 0.0, [1.0], [0]
         self._depths = dict.fromkeys(range(circuit.first_neuron), 0)
         self._factors = [1]  # each layer's factor, divided by the one before
+        self._one = 1  # the factor of the last layer so far
         for depth, layer in enumerate(self.layers, 1):
             units = self._scaled_layer([circuit.neuron(index) for index in layer])
             self.units.update(zip(layer, units, strict=True))
             self._depths.update(dict.fromkeys(layer, depth))
-        (head,) = self._scaled_layer([Neuron(circuit.head)])
-        self.head = Affine(head.terms, self._ratios({0})[0])
+        heads = self._scaled_layer(list(map(Neuron, circuit.heads)))
+        self.heads = [Affine(head.terms, self._one) for head in heads]
         self.bits = self._bits[-1]
 
-    def head_at(self, point: Point) -> Fraction:
+    def heads_at(self, point: Point) -> Point:
         unit = lcm(*(x.denominator for x in point))
         values = dict(enumerate([unit, *(int(x * unit) for x in point)]))
-        for index, (terms, below, above) in self.units.items():
-            z = sum([weight * values[i] for i, weight in terms.items()])
-            values[index] = z * (above if z > 0 else below)
-        total = sum([weight * values[i] for i, weight in self.head.terms.items()])
-        return Fraction(total, self.head.scale * unit)
+        for index, neuron in self.units.items():
+            z = sum([weight * values[i] for i, weight in neuron.terms.items()])
+            values[index] = neuron.output(z, unit)
+        totals = (sum([w * values[i] for i, w in head.terms.items()]) for head in self.heads)
+        return tuple(Fraction(total, self._one * unit) for total in totals)
 
     def fanouts(self, goal: Goal) -> tuple[dict[int, Fanout], list[int]]:
         """For each variable, the rows that read it: the neurons in order, then the two margins.
@@ -70,7 +83,8 @@ class ScaledCircuit:
         The factors of the margins' rows are returned too.
         """
         fanouts = {index: list(fanout) for index, fanout in self._fanouts.items()}
-        margins = [self.head * margin.sign + margin.rest for margin in goal.margins]
+        (head,) = self.heads
+        margins = [head * margin.sign + margin.rest for margin in goal.margins]
         for row, form in zip((-2, -1), margins, strict=True):
             for index, weight in form.terms.items():
                 fanouts[index].append((row, weight))
@@ -86,7 +100,10 @@ class ScaledCircuit:
 
     def _scaled_layer(self, neurons: list[Neuron]) -> list[Unit]:
         leaks = [neuron.leak.as_integer_ratio() for neuron in neurons]
-        own = [neuron.z.scale * above for neuron, (_, above) in zip(neurons, leaks, strict=True)]
+        own = [
+            1 if neuron.is_step else neuron.z.scale * above
+            for neuron, (_, above) in zip(neurons, leaks, strict=True)
+        ]
         factor = 1
         for denominator in set(own):
             if (factor := lcm(factor, denominator)).bit_length() > MOST_BITS / 8:
@@ -94,6 +111,7 @@ class ScaledCircuit:
         reads = Counter([self._depths[index] for neuron in neurons for index in neuron.z.terms])
         self._pay_for(neurons, factor, reads)
 
+        self._one *= factor
         ratios, units = self._ratios(set(reads)), []
         plain = set(ratios.values()) <= {1}
         for neuron, leak, denominator in zip(neurons, leaks, own, strict=True):
@@ -101,7 +119,9 @@ class ScaledCircuit:
             if spare != 1 or not plain:
                 depths = self._depths
                 terms = {i: weight * spare * ratios[depths[i]] for i, weight in terms.items()}
-            units.append(Unit(terms, *leak))
+            units.append(
+                Unit(terms, 0, self._one, neuron) if neuron.is_step else Unit(terms, *leak)
+            )
         self._factors.append(factor)
         return units
 
@@ -117,7 +137,8 @@ class ScaledCircuit:
     def _pay_for(self, neurons: list[Neuron], factor: int, reads: Counter[int]) -> None:
         """Count what a layer adds to the numbers' length. It `reads` so many of each depth."""
         longest = max(n.z.bits + int(abs(n.leak)).bit_length() for n in neurons)
-        own = longest + factor.bit_length() - min(n.z.scale for n in neurons).bit_length()
+        least = min(1 if neuron.is_step else neuron.z.scale for neuron in neurons)
+        own = longest + factor.bit_length() - least.bit_length()
         bits = self._bits[-1] + own
         for depth, count in reads.items():
             cost = product_cost(self._bits[depth], bits - self._bits[depth])
@@ -136,6 +157,6 @@ def product_cost(first_bits: int, second_bits: int) -> float:
     return 1 + (first_bits + second_bits) / 2048 + first_bits * second_bits / 100_000
 
 
-@lru_cache(maxsize=2)  # one network is held to several claims in a row
+@lru_cache(maxsize=4)  # one network is held to several claims in a row
 def scaled_circuit(circuit: Circuit) -> ScaledCircuit:
     return ScaledCircuit(circuit)

@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, islice, product
 
 import numpy as np
 
 from relu_riddles.model.circuit import Floats
-from relu_riddles.model.claim import Case, Claim, Point
+from relu_riddles.model.claim import Claim, Piece, Point
+from relu_riddles.model.targets import Product
 from relu_riddles.proof import points
 from relu_riddles.proof.budget import StepBudget, Undecided
-from relu_riddles.proof.exact import missed_target
+from relu_riddles.proof.exact import miss_at
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.provers import runs
-from relu_riddles.proof.scaled import ScaledCircuit
+from relu_riddles.proof.scaled import ScaledCircuit, scaled_circuit
 
 _SUSPECTS = 24
 _FLOAT_SLACK = 1e-9
@@ -33,9 +34,9 @@ class Search:
     def simple_miss(self) -> Point | None:
         """The simplest counterexample among round numbers and edges, if there is one."""
         found = []
-        for case in self.claim.cases:
-            simple = points.simple_points(case)
-            excess = self._excess(case, simple)
+        for piece in self.claim.pieces:
+            simple = points.simple_points(piece)
+            excess = self._excess(piece, simple)
             # Ties that floats cannot call must not crowd out the clear misses.
             for least in (_FLOAT_SLACK, -_FLOAT_SLACK):
                 found.append(self._first(map(points.exactly, simple[excess > least][:_SUSPECTS])))
@@ -55,16 +56,20 @@ class Search:
         if (squash := self.scaled.circuit.squash) is None:
             return None
         far = Fraction(10**6 * 2**squash.bits)
-        return self._first(product((far, -far), repeat=self.scaled.circuit.inputs))
+        corners = product((far, -far), repeat=self.scaled.circuit.inputs)
+        return self._first(islice(corners, 256))
 
     def _sampled(self) -> Point | None:
-        affordable = int(_SEARCH_STEPS / len(self.claim.cases) / self._steps_per_sample)
-        for case in self.claim.cases:
-            if points.point_count(case) <= affordable:
-                chunks = points.every_point(case)
+        affordable = int(_SEARCH_STEPS / len(self.claim.pieces) / self._steps_per_sample)
+        most = 2 * points.SAMPLES // max(2, len(self.claim.pieces))
+        for piece in self.claim.pieces:
+            if points.point_count(piece) <= affordable:
+                chunks = points.every_point(piece)
             else:
-                chunks = points.samples(case, min(affordable, points.SAMPLES))
-            if found := self._first(self._worst(case, chain([points.near_halvings(case)], chunks))):
+                chunks = points.samples(piece, min(affordable, most))
+            if found := self._first(
+                self._worst(piece, chain([points.near_halvings(piece)], chunks))
+            ):
                 return found
         return None
 
@@ -73,30 +78,37 @@ class Search:
         circuit = self.scaled.circuit
         return circuit.dense_size / 10_000 + (len(circuit.neurons) + 10) / 50
 
-    def _worst(self, case: Case, chunks: Iterable[Floats]) -> Iterator[Point]:
+    def _worst(self, piece: Piece, chunks: Iterable[Floats]) -> Iterator[Point]:
         for chunk in chunks:
-            excess = self._excess(case, chunk)
+            excess = self._excess(piece, chunk)
             suspects = np.flatnonzero(excess > -_FLOAT_SLACK)
             worst = suspects[np.argsort(-excess[suspects], kind="stable")[:_SUSPECTS]]
             yield from map(points.exactly, chunk[worst])
 
     def _along_lines(self) -> Point | None:
         circuit, budget = self.scaled.circuit, StepBudget(_SEARCH_STEPS / 2)
-        real_cases = [case for case in self.claim.cases if not any(s.whole for s in case.box)]
+        if circuit.has_steps:
+            return None
+        real_pieces = [
+            piece
+            for piece in self.claim.pieces
+            if not any(span.whole for span in piece.box) and not isinstance(piece.target, Product)
+        ]
+        outputs = [scaled_circuit(circuit.only(output)) for output in range(circuit.outputs)]
         miss = None
         with suppress(Undecided):
             misses = (
-                runs.miss_on_lines(self.scaled, goal, [line], budget, points.LINE_UNIT)
-                for line, case in product(points.long_lines(circuit.inputs), real_cases)
-                for goal in goals(case, self.claim.tolerance, circuit.squash, False)
+                runs.miss_on_lines(outputs[piece.output], goal, [line], budget, points.LINE_UNIT)
+                for line, piece in product(points.long_lines(circuit.inputs), real_pieces)
+                for goal in goals(piece, self.claim.tolerance, circuit.squash, False)
             )
             miss = next(filter(None, misses), None)
         self.steps += budget.spent
         return miss and self._first([miss])
 
-    def _excess(self, case: Case, chunk: Floats) -> Floats:
+    def _excess(self, piece: Piece, chunk: Floats) -> Floats:
         self.steps += len(chunk) * self._steps_per_sample
-        return points.excess(self.claim, case, chunk, self.scaled.circuit(chunk))
+        return points.excess(self.claim, piece, chunk, self.scaled.circuit(chunk, piece.output))
 
     def _first(self, candidates: Iterable[Point]) -> Point | None:
         """The first candidate that is confirmed. Once the tries are spent, only one is tried."""
@@ -105,7 +117,7 @@ class Search:
             if point not in tried:
                 tried.add(point)
                 self.steps += cost
-                if missed_target(self.scaled, self.claim, point) is not None:
+                if miss_at(self.scaled, self.claim, point):
                     return point
                 self._tries -= cost
                 if self._tries < 0:

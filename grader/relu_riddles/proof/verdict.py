@@ -7,24 +7,21 @@ from math import prod
 from typing import NamedTuple
 
 from relu_riddles.common.errors import GraderFault
+from relu_riddles.model.automaton import Machine
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.claim import Claim, Point
+from relu_riddles.model.claim import Claim, Point, Tolerance
 from relu_riddles.model.report import Evidence
+from relu_riddles.proof import cells
 from relu_riddles.proof.budget import StepBudget, Undecided
-from relu_riddles.proof.exact import missed_target, output_at
-from relu_riddles.proof.goals import CurvedBound, goals
-from relu_riddles.proof.provers import PROVERS
+from relu_riddles.proof.exact import Miss, miss_along, miss_at
+from relu_riddles.proof.goals import CurvedBound, Goal, goals
+from relu_riddles.proof.provers import CURVE_PROVERS, PROVERS
 from relu_riddles.proof.scaled import ScaledCircuit, scaled_circuit
 from relu_riddles.proof.search import Search
 
 _STEPS_PER_POINT = 200
 _QUICK_TO_PROVE = 400  # weights; a larger circuit is first tried on simple points
-
-
-class Miss(NamedTuple):
-    point: Point
-    expected: Fraction
-    got: float
+_UNCONFIRMED = "a counterexample of the prover's was not confirmed"
 
 
 class Verdict(NamedTuple):
@@ -40,9 +37,16 @@ def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
 
     Raises a Refusal if the circuit's numbers are too long to evaluate exactly.
     """
-    if any(len(case.box) != circuit.inputs for case in claim.cases):
-        raise GraderFault(f"each Case of this riddle needs {circuit.inputs} spans, one per input")
+    inputs = circuit.inputs - len(circuit.initial_state)
+    if any((len(case.box), case.outputs) != (inputs, circuit.outputs) for case in claim.cases):
+        raise GraderFault(
+            f"each Case of this riddle needs {inputs} spans and {circuit.outputs} targets"
+        )
     scaled, budget = scaled_circuit(circuit), StepBudget(cap)
+    if claim.machine:
+        return _judge_cell(scaled, claim.machine, claim.tolerance, budget)
+    if circuit.initial_state:
+        raise GraderFault("a claim about a cell needs an Automaton as its target")
     search = Search(scaled, claim)
     evidence: Evidence = "proved"
     witness = search.simple_miss if circuit.weight_count > _QUICK_TO_PROVE else None
@@ -52,11 +56,24 @@ def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
         evidence, witness = "tested", search.everywhere()
     miss = None
     if witness is not None:
-        point = search.simplified(witness)
-        if (expected := missed_target(scaled, claim, point)) is None:
-            raise GraderFault("a counterexample of the prover's was not confirmed")
-        evidence, miss = "refuted", Miss(point, expected, output_at(scaled, point))
+        evidence, miss = "refuted", miss_at(scaled, claim, search.simplified(witness))
+        if miss is None:
+            raise GraderFault(_UNCONFIRMED)
     return Verdict(evidence, miss, budget.spent + search.steps + 3 * scaled.steps)
+
+
+def _judge_cell(
+    scaled: ScaledCircuit, machine: Machine, tolerance: Tolerance, budget: StepBudget
+) -> Verdict:
+    try:
+        sequence = cells.find_miss(scaled, machine, tolerance, budget)
+    except Undecided:
+        return Verdict("tested", None, budget.spent)
+    if sequence is None:
+        return Verdict("proved", None, budget.spent)
+    if (miss := miss_along(scaled, machine, tolerance, sequence)) is None:
+        raise GraderFault(_UNCONFIRMED)
+    return Verdict("refuted", miss, budget.spent)
 
 
 def _decide(search: Search, budget: StepBudget) -> Point | None:
@@ -66,7 +83,7 @@ def _decide(search: Search, budget: StepBudget) -> Point | None:
         witness = _find_miss(search, budget, cautious=True)
     except CurvedBound:
         return _point_by_point(scaled, claim, budget)
-    if witness and scaled.circuit.squash and missed_target(scaled, claim, witness) is None:
+    if witness and scaled.circuit.squash and miss_at(scaled, claim, witness) is None:
         # It fell into the gap that rounding the sigmoid's bound leaves.
         witness = _find_miss(search, budget, cautious=False)
         if witness is None:
@@ -75,23 +92,35 @@ def _decide(search: Search, budget: StepBudget) -> Point | None:
 
 
 def _find_miss(search: Search, budget: StepBudget, cautious: bool) -> Point | None:
-    scaled, claim, squash = search.scaled, search.claim, search.scaled.circuit.squash
-    wanted = [goal for c in claim.cases for goal in goals(c, claim.tolerance, squash, cautious)]
-    for prover, share in PROVERS:
+    """Give the provers one output at a time."""
+    circuit, claim = search.scaled.circuit, search.claim
+    for output in range(circuit.outputs):
+        pieces = (piece for piece in claim.pieces if piece.output == output)
+        wanted = [
+            g for piece in pieces for g in goals(piece, claim.tolerance, circuit.squash, cautious)
+        ]
+        if witness := _try_provers(scaled_circuit(circuit.only(output)), wanted, search, budget):
+            return witness
+    return None
+
+
+def _try_provers(
+    scaled: ScaledCircuit, wanted: list[Goal], search: Search, budget: StepBudget
+) -> Point | None:
+    curved = any(goal.margins[0].curve for goal in wanted)
+    for prover, share in CURVE_PROVERS if curved else PROVERS:
         with suppress(Undecided):
             return prover(scaled, wanted, budget.part(share))
         if budget.spent and search.simple_miss:  # cheaper than the provers that are left
             return search.simple_miss
-    raise Undecided
+    raise CurvedBound if curved else Undecided
 
 
 def _point_by_point(scaled: ScaledCircuit, claim: Claim, budget: StepBudget) -> Point | None:
-    """Decide a claim on a small grid, where it gives no goals that a prover could take."""
-    if not all(span.whole for case in claim.cases for span in case.box):
-        raise Undecided
-    boxes = dict.fromkeys(case.box for case in claim.cases)
-    grids = [[range(int(s.low or 0), int(s.high or 0) + 1) for s in box] for box in boxes]
+    """Decide a claim on a small grid, where it has a curve that no prover can take."""
+    boxes = dict.fromkeys(piece.box for piece in claim.pieces)
+    grids = [Goal(box, (), ()).axes for box in boxes]
     count = sum(prod(axis.stop - axis.start for axis in grid) for grid in grids)
     budget.spend(min(count, 2**62) * (scaled.steps + _STEPS_PER_POINT))
     points = (tuple(map(Fraction, point)) for grid in grids for point in product(*grid))
-    return next((p for p in points if missed_target(scaled, claim, p) is not None), None)
+    return next((point for point in points if miss_at(scaled, claim, point)), None)

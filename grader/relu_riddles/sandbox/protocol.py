@@ -9,7 +9,8 @@ from typing import BinaryIO, NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.blueprint import MOST_STATE, Blueprint, Unit
+from relu_riddles.model.circuit import Activation, Circuit
 from relu_riddles.model.findings import Finding, Kind, Refusal, too_precise
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
@@ -41,7 +42,6 @@ class Start(Struct, frozen=True):
     program: Program
     builder: str
     defaults: dict[str, int]
-    inputs: int
     limits: Limits
     scratch: str
     confinement: Confinement | None
@@ -55,6 +55,7 @@ class Request(Struct, frozen=True):
     """
 
     arguments: dict[str, int]
+    blueprint: Blueprint
     points: list[list[float]]
     seconds: float = 0
     thorough: bool = False
@@ -73,7 +74,7 @@ class LoadingReply(Struct, frozen=True, tag=True):
 
 class NetworkReply(Struct, frozen=True, tag=True):
     circuit: Circuit
-    outputs: list[float | None]
+    outputs: list[list[float | None]]
     trained: bool = False
     drew_while_loading: bool = False
     fingerprints: dict[str, str] = {}
@@ -134,7 +135,7 @@ def out_of_memory(limits: Limits) -> Refusal:
     )
 
 
-def decode_reply(body: bytes, inputs: int, limits: Limits) -> Reply:
+def decode_reply(body: bytes, blueprint: Blueprint, limits: Limits) -> Reply:
     # Decoded, a short item takes many times its own size, so the items are counted first.
     spare = 20_000 + 2000 * limits.output_kb  # for the outputs, and for what stands in texts
     containers = body.count(b"[") + body.count(b"{")
@@ -147,17 +148,26 @@ def decode_reply(body: bytes, inputs: int, limits: Limits) -> Reply:
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise forged("it is not in the grader's format") from error
     if isinstance(reply, NetworkReply):
-        _check_circuit(reply.circuit, inputs, limits)
+        _check_circuit(reply.circuit, blueprint, limits)
+        if any(len(row) != blueprint.outputs for row in reply.outputs):
+            raise forged("it has the wrong number of outputs")
     return reply
 
 
-def _check_circuit(circuit: Circuit, inputs: int, limits: Limits) -> None:
+def _check_circuit(circuit: Circuit, blueprint: Blueprint, limits: Limits) -> None:
     """Hold a circuit to all that the provers assume of it."""
-    if circuit.inputs != inputs:
+    state = len(circuit.initial_state)
+    if circuit.inputs != blueprint.inputs + state or state > MOST_STATE * blueprint.cell:
         raise forged("it has the wrong number of inputs")
+    if circuit.outputs != blueprint.outputs:
+        raise forged("it has the wrong number of outputs")
+    if (circuit.squash and Unit.SIGMOID not in blueprint.units) or not all(
+        blueprint.allows(n) and n.activation is not Activation.SIGMOID for n in circuit.neurons
+    ):
+        raise forged("it has a kind of neuron that this riddle does not allow")
     check_size(circuit.neuron_count, circuit.weight_count, limits)
-    forms = [*(neuron.z for neuron in circuit.neurons), circuit.head]
-    checked = list(enumerate(forms, circuit.first_neuron))
+    checked = list(enumerate((neuron.z for neuron in circuit.neurons), circuit.first_neuron))
+    checked += ((circuit.neuron_indices.stop, head) for head in circuit.heads)
     for known, form in checked + ([(2, circuit.squash)] if circuit.squash else []):
         terms = form.terms
         if form.scale <= 0 or (terms and not 0 <= min(terms) <= max(terms) < known):
@@ -166,5 +176,5 @@ def _check_circuit(circuit: Circuit, inputs: int, limits: Limits) -> None:
             raise forged("it lists a weight of zero")
         if form.bits > WEIGHT_BITS:
             raise too_precise()
-    if not all(math.isfinite(neuron.leak) for neuron in circuit.neurons):
+    if not all(map(math.isfinite, [*circuit.initial_state, *(n.leak for n in circuit.neurons)])):
         raise forged("a weight is not finite")

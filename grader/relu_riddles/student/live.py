@@ -30,6 +30,7 @@ def check_live(
     builder: Callable[..., object], riddle: Riddle, pack: Pack, settings: Settings, *only: str
 ) -> Report:
     """Run the self-check on a function. It may use any module of the session, so has no guards."""
+    pack = pack.including([riddle.id])
     config = GradingConfig(pack, settings, confinement=None, only=only, keep_networks=True)
     name = getattr(builder, "__name__", riddle.builder)
     report = grade_attempt(

@@ -24,6 +24,7 @@ def as_graded(live: Report, riddle: Riddle, pack: Pack, cells: Sequence[str]) ->
     counts. Otherwise the live report stands, with a note on what the saved files would get.
     """
     config = self_check_config(Path.cwd(), pack, (riddle.id,))
+    pack = config.pack
     submission = read_own_files(Path.cwd(), config.settings.limits)
     code = SubmittedCode(submission, pack.riddles, config.settings.limits)
     ran = session_statements(cells)

@@ -16,16 +16,26 @@ from relu_riddles.submission.names import is_code
 def handout_settings(path: Path, pack: Pack) -> Settings:
     """Read the course's points and limits. Their `pack` is never followed: that would run code."""
     settings = read_settings(path if path.is_dir() else path.parent)
-    if missing := set(settings.riddles) - {riddle.id for riddle in pack.riddles}:
+    if missing := [name for name in settings.riddles if not pack.offers_riddle(name)]:
         raise InputError(
-            f"{SETTINGS_FILE} says that this hand-out has the riddle {min(missing)!r}, which is "
+            f"{SETTINGS_FILE} says that this hand-out has the riddle {missing[0]!r}, which is "
             "not installed. Install your course's own wheel, or name its pack with --pack."
         )
     return settings
 
 
+def handout_pack(path: Path, pack: Pack) -> Pack:
+    """The riddles that the hand-out at `path` has chosen."""
+    return pack.choose(handout_settings(path, pack).riddles)
+
+
 def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> GradingConfig:
-    settings = handout_settings(path, pack)
+    """The self-check of the hand-out's riddles, or `only` of these riddles or checks."""
+    settings, pack = handout_settings(path, pack), handout_pack(path, pack)
+    if path.is_file() and not only and pack.offers_riddle(path.name):
+        named = pack.riddle(path.name)
+        only = () if named in pack.riddles else (named.id,)
+    pack = pack.including(name.partition(".")[0] for name in only)
     return GradingConfig(
         pack, settings, self_check_confinement(pack), only=only, keep_networks=True
     )

@@ -9,7 +9,12 @@ from relu_riddles.grading.checks import declared_checks
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.report import CheckResult, Report
-from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
+from relu_riddles.student.self_check import (
+    handout_pack,
+    read_own_files,
+    self_check,
+    self_check_config,
+)
 
 _WIDTH = 80  # nbgrader cuts longer lines off
 _last: dict[tuple[Path, str, str], Report] = {}
@@ -32,7 +37,7 @@ def failures(pack: Pack, check_id: str | None) -> list[CheckResult]:
     """What the test cell of one check, or of all, has to report."""
     notebook = Path(NOTEBOOK).read_text("utf-8", "replace") if Path(NOTEBOOK).is_file() else ""
     present = re.findall(r'validate\(\\"([\w.]+)\\"\)', notebook)
-    wanted = declared = list(declared_checks(pack.riddles))
+    wanted = declared = list(declared_checks(handout_pack(Path.cwd(), pack).riddles))
     if check_id:
         # The first cell also reports for those that were deleted.
         deleted = [name for name in declared if name not in present and present[:1] == [check_id]]

@@ -27,7 +27,7 @@ def class_tables(classroom: Classroom) -> Iterator[Table]:
 
 def class_page(classroom: Classroom, feedback: Mapping[str, str]) -> str:
     """The report as a page. `feedback` has the address of each student's own page."""
-    from relu_riddles.views.plots import score_picture  # matplotlib is slow to import
+    from relu_riddles.views.plots.scores import score_picture  # matplotlib is slow to import
 
     return render(
         "class.html",

@@ -1,107 +1,117 @@
-"""A network as nodes and weighted arrows, or as a row of layers if it is too large for that."""
+"""A network as nodes and weighted arrows from the top down, or as its layers if it is large."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from relu_riddles.common.text import counted, number
-from relu_riddles.lab.formula import neuron_name
-from relu_riddles.model.affine import Affine, nearest_float
-from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.circuit import Activation, Circuit, Neuron
 from relu_riddles.views.figures import FAINT, WRONG, YOURS, drawing, figure, png
+from relu_riddles.views.scene import Scene
 
-_MOST_WEIGHTS, _MOST_LAYERS, _MOST_ABREAST = 48, 7, 6
-_BOXES = 7
-_OUTPUT = -1
+_MOST_WEIGHTS, _MOST_LAYERS, _MOST_ABREAST = 30, 7, 5
+_BOXES = 5
 
 Place = tuple[float, float]
 
 
 @drawing()
-def diagram(circuit: Circuit, inputs: Sequence[str]) -> str:
-    columns = [list(range(1, circuit.first_neuron)), *circuit.layers, [_OUTPUT]]
-    tallest = max(map(len, columns))
+def diagram(scene: Scene) -> str:
+    assert scene.circuit
+    circuit = scene.circuit.unfolded
+    names = scene.riddle.variable_names(circuit, scene.arguments)
+    names += scene.riddle.head_names(circuit, scene.arguments)
+    heads = dict(enumerate(circuit.heads, circuit.neuron_indices.stop))
+    rows = [list(range(1, circuit.first_neuron)), *circuit.layers, list(heads)]
     small = circuit.weight_count <= _MOST_WEIGHTS and len(circuit.layers) <= _MOST_LAYERS
-    if not small or tallest > _MOST_ABREAST:
-        return _summary(circuit, inputs)
+    if not small or max(map(len, rows)) > _MOST_ABREAST:
+        return _summary(circuit, [[names[index] for index in row] for row in rows])
 
     places = {
-        index: (float(x), (len(column) - 1) / 2 - row)
-        for x, column in enumerate(columns)
-        for row, index in enumerate(column)
+        index: ((column + 0.5) / len(row) * 2 - 1, -float(depth))
+        for depth, row in enumerate(rows)
+        for column, index in enumerate(row)
     }
-    forms = {i: circuit.neuron(i).z for layer in circuit.layers for i in layer} | {
-        _OUTPUT: circuit.head
-    }
-    skips = any(places[t][0] - places[s][0] > 1 for t, f in forms.items() for s in f.terms if s)
-    room = 1.15 if skips else 0.45
-    picture = figure(0.3 + 1.15 * (tallest - 1 + 2 * room))
-    axes = picture.add_subplot()
-    axes.set(
-        xlim=(-0.4, len(columns) - 0.6), ylim=((1 - tallest) / 2 - room, (tallest - 1) / 2 + room)
+    forms = {index: circuit.neuron(index).z for index in circuit.neuron_indices} | heads
+    picture = figure(
+        0.7 + (1.5 if circuit.weight_count > 4 * len(rows) else 1.05) * (len(rows) - 1)
     )
+    axes = picture.add_subplot(xlim=(-1.2, 1.2), ylim=(0.72 - len(rows), 0.2))
     axes.axis("off")
+    nodes, labels = list(places.values()), list(places.values())
     for target, form in forms.items():
         for source in filter(None, form.terms):
             weight = nearest_float(form.coefficient(source))
-            _arrow(axes, places[source], places[target], weight, len(columns))
+            _arrow(axes, _route(places[source], places[target], nodes), weight, labels)
     for index, place in places.items():
-        label = inputs[index - 1] if index not in forms else _label(circuit, index, forms[index])
-        dead = index in forms and index != _OUTPUT and index not in circuit.connected
-        frame = {"boxstyle": "round,pad=0.45", "fc": "white", "ec": FAINT if dead else "#333"}
-        axes.text(*place, label, ha="center", va="center", bbox=frame, color=frame["ec"], size=8.5)
+        label, is_neuron = names[index], index in circuit.neuron_indices
+        if is_neuron:
+            label += f": {_kind(circuit.neuron(index))}"
+        if index in forms:
+            label += f"\nbias {_short(nearest_float(forms[index].coefficient(0)))}"
+        colour = FAINT if is_neuron and index not in circuit.connected else "#333"
+        frame = {"boxstyle": "round,pad=0.35", "fc": "white", "ec": colour}
+        axes.text(*place, label, ha="center", va="center", bbox=frame, color=colour, size=8.5)
     return png(picture)
 
 
-def _label(circuit: Circuit, index: int, form: Affine) -> str:
-    bias = f"bias {_short(nearest_float(form.coefficient(0)))}"
-    if index != _OUTPUT:
-        leak = circuit.neuron(index).leak
-        kind = {0.0: "relu", -1.0: "abs"}.get(leak, f"leaky {_short(leak)}")
-        return f"{neuron_name(circuit, index)}: {kind}\n{bias}"
-    if (squash := circuit.squash) is None:
-        return f"output\n{bias}"
-    shift, gain = (nearest_float(squash.coefficient(i)) for i in (0, 1))
-    scaled = "" if (shift, gain) == (0, 1) else f"\nthen × {_short(gain)} + {_short(shift)}"
-    return f"output: sigmoid\n{bias}{scaled}"
+def _kind(neuron: Neuron) -> str:
+    if neuron.is_step:
+        return "step >" if neuron.activation is Activation.ABOVE else "step ≥"
+    return f"leaky {_short(neuron.leak)}" if neuron.kind == "leaky_relu" else neuron.kind
 
 
-def _arrow(axes: Any, start: Place, end: Place, weight: float, columns: int) -> None:
-    """Draw one weight. A skip connection bows around the layers, above and below by turns."""
+def _route(start: Place, end: Place, nodes: list[Place]) -> Callable[[float], Place]:
+    """A way from one node to another. A skip connection bows around the nodes between them."""
     (x0, y0), (x1, y1) = start, end
-    side = 1 if y0 > 0 or (y0 == 0 and x0 % 2 == 0) else -1
-    bow = 0 if x1 - x0 == 1 else side * (0.45 + 0.6 * (x1 - x0 - 1) / (columns - 2))
 
-    def at(share: float) -> Place:
-        return x0 + (x1 - x0) * share, y0 + (y1 - y0) * share + 4 * bow * share * (1 - share)
+    def at(share: float, bow: float) -> Place:
+        return x0 + (x1 - x0) * share + 4 * bow * share * (1 - share), y0 + (y1 - y0) * share
 
-    colour = YOURS if weight > 0 else WRONG
-    axes.plot(
-        *zip(*(at(step / 40) for step in range(41)), strict=True), color=colour, lw=1.1, zorder=1
-    )
-    frame = {"boxstyle": "round,pad=0.1", "fc": "white", "ec": "none"}
-    # Arrows that cross do so in the middle, so the label of a slanting one goes before it.
-    where = at(0.5 if bow or y0 == y1 else 0.38)
-    axes.text(*where, _short(weight), ha="center", va="center", color=colour, bbox=frame, size=8.5)
+    def clearance(bow: float) -> float:
+        passed = (abs(at((y - y0) / (y1 - y0), bow)[0] - x) for x, y in nodes if y1 < y < y0)
+        return min([0.3 + 0.12 * (y0 - y1), *passed]) - 9 * (abs(at(0.5, bow)[0]) > 1.1)
+
+    side = 1 if x0 > 0 or (x0 == 0 and y0 % 2 == 0) else -1
+    bows = [sign * tenths / 10 for tenths in range(12) for sign in (side, -side)]
+    return partial(at, bow=max(bows, key=clearance))
 
 
-def _summary(circuit: Circuit, inputs: Sequence[str]) -> str:
-    boxes = [counted(len(layer), "neuron") for layer in circuit.layers]
-    if len(boxes) > _BOXES - 2:
-        boxes[2:-2] = [f"{len(boxes) - 4:,} more layers"]
-    boxes = [", ".join(inputs), *boxes, "output" if circuit.squash is None else "sigmoid"]
-    picture = figure(1.1)
-    axes = picture.add_subplot()
+def _arrow(axes: Any, at: Callable[[float], Place], weight: float, labels: list[Place]) -> None:
+    """Draw one weight, with its label as far as it can be from the `labels` so far."""
+
+    def room(spot: Place) -> float:
+        return min(0.4, *(max(abs(spot[0] - x), 2 * abs(spot[1] - y)) for x, y in labels))
+
+    # A negative weight differs in its colour, its dashes and a bold minus sign.
+    colour, dashes, bold = (YOURS, "-", "normal") if weight > 0 else (WRONG, "--", "bold")
+    line = zip(*(at(step / 40) for step in range(41)), strict=True)
+    axes.plot(*line, color=colour, linestyle=dashes, lw=1.1, zorder=1)
+    labels.append(max(map(at, (0.5, 0.4, 0.6, 0.3, 0.68)), key=room))
+    frame = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": "none" if weight > 0 else WRONG}
+    style = {"ha": "center", "va": "center", "color": colour, "weight": bold, "size": 9}
+    axes.text(*labels[-1], _short(weight), bbox=frame, **style)
+
+
+def _summary(circuit: Circuit, rows: list[list[str]]) -> str:
+    boxes = [", ".join(row) if len(row) <= 4 else f"{row[0]}, …, {row[-1]}" for row in rows]
+    for depth, row in enumerate(rows[1:-1], 1):
+        boxes[depth] = f"{counted(len(row), 'neuron')}: {boxes[depth]}"
+    if len(boxes) > _BOXES + 2:
+        boxes[3:-3] = [f"{len(boxes) - 6:,} more layers"]
+    picture = figure(0.5 + 0.45 * len(boxes))
+    axes = picture.add_subplot(ylim=(0.5 - len(boxes), 0.5))
     axes.axis("off")
-    axes.plot([0, len(boxes) - 1], [0, 0], color=FAINT)
-    for x, label in enumerate(boxes):
-        frame = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": "#333"}
-        axes.text(x, 0, label, ha="center", va="center", bbox=frame)
-    size = (
-        f"{counted(circuit.neuron_count, 'neuron')} and {counted(circuit.weight_count, 'weight')}"
-    )
-    axes.set(title=f"{size}: too many to draw one by one", xlim=(-0.5, len(boxes) - 0.5))
+    axes.plot([0, 0], [0, 1 - len(boxes)], color=FAINT)
+    for depth, label in enumerate(boxes):
+        frame = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": "#333"}
+        axes.text(0, -depth, label, ha="center", va="center", bbox=frame)
+    size = f"{counted(circuit.neuron_count, 'neuron')}, {counted(circuit.weight_count, 'weight')}"
+    axes.set_title(f"{size}: too many to draw")
     return png(picture)
 
 
 def _short(value: float) -> str:
-    return number(value, 5 if abs(value) >= 100 else 3) if abs(value) < 1e9 else f"{value:.3g}"
+    text = number(value, 5 if abs(value) >= 100 else 3) if abs(value) < 1e9 else f"{value:.3g}"
+    return text.replace("-", "−")

@@ -35,12 +35,15 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def figure(height: float, width: float = 9) -> Figure:
-    return Figure(figsize=(width, height), layout="constrained")
+def figure(
+    height: float,
+) -> Figure:
+    """A picture that is narrow enough for a phone. Pages put two side by side where they can."""
+    return Figure(figsize=(4.4, height), layout="constrained")
 
 
-def png(picture: Figure, dots: int = 130) -> str:
+def png(picture: Figure) -> str:
     """Render a figure as a PNG in base64."""
     buffer = io.BytesIO()
-    picture.savefig(buffer, format="png", dpi=dots, metadata={"Software": None})
+    picture.savefig(buffer, format="png", dpi=170, metadata={"Software": None})
     return base64.b64encode(buffer.getvalue()).decode()

@@ -5,7 +5,7 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from relu_riddles.common.text import number
+from relu_riddles.common.text import assignments, number
 from relu_riddles.lab.experiment import Experiment
 from relu_riddles.lab.formula import read_back
 from relu_riddles.model.report import CheckResult, GradedAttempt, Report
@@ -13,11 +13,14 @@ from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.diagram import diagram
 from relu_riddles.views.figures import FAINT, drawing, figure, png
 from relu_riddles.views.html import render
-from relu_riddles.views.plots import fit_picture, neuron_picture
+from relu_riddles.views.plots import fit_pictures
+from relu_riddles.views.plots.neurons import neuron_picture
 from relu_riddles.views.rows import rows, takeaway
+from relu_riddles.views.scene import Scene
 from relu_riddles.views.tables import experiment_tables
 
 _FORMULA_LINES, _FORMULA_WEIGHTS = 30, 400
+_NAMED_SEEDS = 7
 
 
 def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False) -> str:
@@ -34,10 +37,10 @@ def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False)
 
 def experiment_page(experiment: Experiment, inline: bool = False) -> str:
     riddle, best = experiment.riddle, experiment.best
-    pictures = [("The loss of each run", _loss_picture(experiment))]
+    pictures = [("How training went", _history_pictures(experiment))]
     if exhibit := best.report.attempts[riddle.id].basic:
         caption = f"The fit of the run with the lowest loss (seed {best.seed})"
-        pictures.append((caption, fit_picture(riddle, exhibit, "the trained network")))
+        pictures.append((caption, fit_pictures(Scene.of(riddle, exhibit), "the network")))
     return render(
         "tables.html",
         title=f"Gradient descent on {riddle.id}",
@@ -62,40 +65,39 @@ def _section(riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt) 
         "rows": rows(checks),
         "takeaway": takeaway(riddle, checks),
         "attempt": attempt,
-        "fits": [],
         "insides": [],
         "formula": None,
     }
     basic, failing = attempt.basic, attempt.failing
-    if not (main := basic or failing):
-        return section
-    fits = [(f"Where {failing.check} fails", fit_picture(riddle, failing))] if failing else []
+    if not (main := failing or basic):
+        return section | {"fits": [("The target", fit_pictures(Scene.of(riddle, None)))]}
+    # The insides are those of the network that the first message is about.
+    scene, circuit = Scene.of(riddle, main), main.circuit
+    fits = [(f"Where {failing.check} fails", fit_pictures(scene))] if failing else []
     if basic and not (failing and failing.arguments == basic.arguments):
-        fits.insert(0, ("Your network against the target", fit_picture(riddle, basic)))
-    insides = [("The network and its weights", diagram(main.circuit, riddle.inputs))]
-    if neurons := neuron_picture(riddle, main):
-        insides.append(("What each neuron outputs", neurons))
-    circuit = main.circuit
+        fits.insert(0, ("Your network against the target", fit_pictures(Scene.of(riddle, basic))))
+    which = f", for {assignments(main.arguments)}" if main.arguments else ""
+    pictures = [diagram(scene), *filter(None, [neuron_picture(scene)])]
+    insides = [(f"The weights, and what each neuron gives{which}", pictures)]
     short = circuit.neuron_count <= _FORMULA_LINES and circuit.weight_count <= _FORMULA_WEIGHTS
-    formula = read_back(circuit, riddle) if basic and short else None
+    formula = read_back(circuit, riddle, main.arguments) if short else None
     return section | {"fits": fits, "insides": insides, "formula": formula}
 
 
 @drawing()
-def _loss_picture(experiment: Experiment) -> str:
-    tracked = experiment.best.history[0].slope is not None
-    quantities = ["loss", "slope", "centre"] if tracked else ["loss"]
-    picture = figure(3)
-    panels = picture.subplots(1, len(quantities), squeeze=False)[0]
-    for axes, name in zip(panels, quantities, strict=True):
+def _history_pictures(experiment: Experiment) -> list[str]:
+    pictures, tracked = [], experiment.best.history[0].slope is not None
+    for name in ["loss", "slope", "centre"] if tracked else ["loss"]:
+        picture = figure(3)
+        axes = picture.add_subplot(xlabel="step", title=name)
         for run in experiment.runs:
             history = run.history if name == "loss" else run.history[1:]  # the start is random
             values = [getattr(snapshot, name) for snapshot in history]
-            axes.plot([snapshot.step for snapshot in history], values, label=f"seed {run.seed}")
-        axes.set(xlabel="step", title=name)
-    panels[0].axhline(
-        experiment.flat_loss, color=FAINT, linestyle="--", label="predicting the mean"
-    )
-    panels[0].set_yscale("log")
-    picture.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
-    return png(picture)
+            label = f"seed {run.seed}" if run.seed < _NAMED_SEEDS else None
+            axes.plot([snapshot.step for snapshot in history], values, label=label)
+        if name == "loss":
+            axes.axhline(experiment.flat_loss, color=FAINT, linestyle="--", label="a flat line")
+            axes.set_yscale("log")
+            picture.legend(loc="outside lower center", ncols=4)
+        pictures.append(png(picture))
+    return pictures

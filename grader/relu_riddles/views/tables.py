@@ -32,7 +32,7 @@ def experiment_tables(experiment: Experiment) -> Iterator[Table]:
         "What each run learned",
         ["seed", "loss", "formula"],
         [
-            (run.seed, f"{run.loss:.3g}", _formula(run.formula.lines, run.formula.exact))
+            (run.seed, f"{run.loss:.3g}", _formula(run.formula.shortest, run.formula.exact))
             if run.formula
             else (run.seed, f"{run.loss:.3g}", run.report.checks[0].finding.cause)
             for run in runs

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from relu_riddles.model.claim import Point
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import Goal
-from relu_riddles.proof.provers import noisy_runs, regions, runs, smt
+from relu_riddles.proof.provers import noisy_runs, regions, runs, smt, sums, sweep
 from relu_riddles.proof.scaled import ScaledCircuit
 
 Prover = Callable[[ScaledCircuit, Sequence[Goal], StepBudget], Point | None]
@@ -19,6 +19,10 @@ PROVERS: list[tuple[Prover, float]] = [
     (runs.find_miss_in_few_runs, 1),
     (noisy_runs.find_miss, 3 / 4),
     (runs.find_miss, 1),
+    (sums.find_miss, 1 / 8),
+    (sweep.find_miss, 1),
     (regions.find_miss, 1),
-    (smt.find_miss, 1),
+    (smt.find_miss, 1 / 4),
+    (smt.find_miss_goal_by_goal, 1),
 ]
+CURVE_PROVERS: list[tuple[Prover, float]] = [(regions.find_miss, 1)]  # no other reads a curve

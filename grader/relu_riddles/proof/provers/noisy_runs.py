@@ -27,7 +27,7 @@ _STEPS_PER_CALL = 50  # numpy's fixed cost for one pass over a bundle
 
 
 def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    runs.require_integers(goals)
+    runs.require_lines(scaled, goals)
     short = max(1, _SHORT_STEPS / scaled.steps)
     for goal in goals:
         bound = _Bound(scaled, goal, budget)

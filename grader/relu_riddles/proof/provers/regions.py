@@ -19,6 +19,7 @@ from fractions import Fraction
 from math import gcd, inf
 from typing import NamedTuple
 
+from relu_riddles.model.affine import Affine
 from relu_riddles.model.claim import Point
 from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.goals import Floor, Goal
@@ -42,20 +43,26 @@ class Kink(NamedTuple):
     fanout: Fanout
 
 
-def covers(goals: Sequence[Goal]) -> bool:
-    return all(len(g.box) <= 2 and not any(span.whole for span in g.box) for g in goals)
-
-
 def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    if not covers(goals):
+    real = all(len(g.box) <= 2 and not any(span.whole for span in g.box) for g in goals)
+    if not real or scaled.circuit.has_steps:
         raise Undecided
     for goal in goals:
         fanouts, scales = scaled.fanouts(goal)
-        floors = [(m.floors[0], scale) for m, scale in zip(goal.margins, scales, strict=True)]
         for start in _domain(goal):
             for polygon, margins in _flat_pieces(scaled, fanouts, start, budget):
-                for margin, (floor, scale) in zip(margins, floors, strict=True):
-                    if miss := _miss(polygon, margin, floor, scale):
+                for form, margin, scale in zip(margins, goal.margins, scales, strict=True):
+                    floor = margin.floors[0]
+                    gap = _above_floor(form, floor, scale)
+                    if margin.curve:
+                        budget.spend(_STEPS_PER_POLYGON * len(polygon))
+                        weight = scale * Fraction(floor.value).denominator
+                        miss = _curved_miss(polygon, gap, floor.strict, weight, *margin.curve)
+                    else:
+                        miss = _miss(polygon, gap, floor.strict)
+                    if miss and not all(wall.admits(miss) for wall in goal.where):
+                        raise Undecided  # polygons are closed, and this lies on a strict wall
+                    if miss:
                         return miss[: len(goal.box)]
     return None
 
@@ -67,8 +74,7 @@ def _domain(goal: Goal) -> Iterator[Polygon]:
         for axis in axes:
             polygon = [(1, 0, 0, 0, 0), (0, sign, 0, 0, 0), *axis]
             for wall in goal.walls:
-                constant, a, b = (wall.terms.get(index, 0) for index in range(3))
-                polygon = polygon and _cut(polygon, (constant, a, b), [])[0]
+                polygon = polygon and _cut(polygon, _form(wall.form), [])[0]
             if any(corner[0] for corner in polygon):
                 yield polygon
 
@@ -107,7 +113,7 @@ def _flat_pieces(
             pending += [(half, depth, still_open, sums) for half in halves]
         elif depth < len(orders):
             kinks = [
-                Kink(1 << row, sums[row], *scaled.units[index][1:], fanouts[index])
+                Kink(1 << row, sums[row], *scaled.units[index][1:3], fanouts[index])
                 for row, index in orders[depth]
             ]
             polygon = [_corner(*corner[:3], kinks) for corner in polygon]
@@ -161,16 +167,51 @@ def _cut(polygon: Polygon, form: Form, kinks: list[Kink]) -> tuple[Polygon, Poly
     return above, below
 
 
-def _miss(polygon: Polygon, margin: Form, floor: Floor, scale: int) -> Point | None:
-    """A point of the polygon at which `margin / scale` does not clear the floor."""
+def _form(form: Affine) -> Form:
+    return form.terms.get(0, 0), form.terms.get(1, 0), form.terms.get(2, 0)
+
+
+def _above_floor(margin: Form, floor: Floor, scale: int) -> Form:
+    """A form with the sign of `margin / scale - floor`."""
     if isinstance(floor.value, float):  # it is infinite, so all points clear it or none does
-        c, a, b = (-1 if floor.value == inf else 1, 0, 0)
-    else:
-        least, parts = floor.value.as_integer_ratio()
-        c, a, b = margin[0] * parts - least * scale, margin[1] * parts, margin[2] * parts
+        return -1 if floor.value == inf else 1, 0, 0
+    least, parts = floor.value.as_integer_ratio()
+    return margin[0] * parts - least * scale, margin[1] * parts, margin[2] * parts
+
+
+def _curved_miss(
+    polygon: Polygon, gap: Form, strict: bool, weight: int, first: Affine, second: Affine
+) -> Point | None:
+    """The same as `_miss` for `gap + weight * first * second`, on a bounded polygon.
+
+    That is straight along the lines on which `first` is constant, so it is lowest on an edge. On
+    the edge from p to q it is a parabola, which is lowest at an end or at its vertex.
+    """
+    forms, scale = (gap, _form(first), _form(second)), first.scale * second.scale
+
+    def value(w: int, x: int, y: int) -> int:
+        straight, f, g = (c * w + a * x + b * y for c, a, b in forms)
+        return straight * w * scale + weight * f * g
+
+    corners = [corner[:3] for corner in polygon]
+    for p, q in zip(corners, [*corners[1:], corners[0]], strict=True):
+        # value(s * p + t * q) = s**2 * at_p + s * t * mixed + t**2 * at_q
+        at_p, at_q = value(*p), value(*q)
+        mixed = value(*(i + j for i, j in zip(p, q, strict=True))) - at_p - at_q
+        s, t = 2 * at_q - mixed, 2 * at_p - mixed
+        vertex = [[s * i + t * j for i, j in zip(p, q, strict=True)]] if s > 0 and t > 0 else []
+        for w, x, y in [p, *vertex]:
+            if value(w, x, y) < strict:
+                return Fraction(x, w), Fraction(y, w)
+    return None
+
+
+def _miss(polygon: Polygon, gap: Form, strict: bool) -> Point | None:
+    """A point of the polygon at which `gap` is negative, or 0 if the floor is strict."""
+    c, a, b = gap
     for w, x, y, _, _ in polygon:
         value = c * w + a * x + b * y
-        if w and (value < 0 or (value == 0 and floor.strict)):
+        if w and (value < 0 or (value == 0 and strict)):
             return Fraction(x, w), Fraction(y, w)
         if value < 0:  # it falls without end in this direction, so go far enough
             w0, x0, y0, _, _ = next(corner for corner in polygon if corner[0])

@@ -21,11 +21,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from relu_riddles.model.claim import Point
+from relu_riddles.model.targets import FIRST_INPUT
 from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.goals import Floor, Goal
 from relu_riddles.proof.scaled import Fanout, ScaledCircuit, product_cost
 
 _STEPS_PER_RUN = 20  # the fixed cost of handling a run, beside its partial sums
+_SHORT = 4
 
 Vector = Sequence[int]
 Labels = list[tuple[float, ...]]  # for each x % period, the least value that each margin may take
@@ -58,7 +60,7 @@ def find_miss(
     scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget, most_runs: float = inf
 ) -> Point | None:
     """The prover for integers. It gives up when one line has become more than `most_runs`."""
-    require_integers(goals)
+    require_lines(scaled, goals)
     misses = (
         miss_on_lines(scaled, goal, grid_lines(goal, budget), budget, most_runs=most_runs)
         for goal in goals
@@ -73,14 +75,18 @@ def find_miss_in_few_runs(
     return find_miss(scaled, goals, budget, most_runs=4 * len(scaled.units) + 16)
 
 
-def require_integers(goals: Sequence[Goal]) -> None:
-    if not all(span.whole for goal in goals for span in goal.box):
-        raise Undecided
+def require_lines(scaled: ScaledCircuit, goals: Sequence[Goal]) -> None:
+    """Runs are for kinks on lines of integers, and gain nothing on many very short lines."""
+    for goal in goals:
+        *across, along = goal.axes
+        many_short = len(across) > 1 and along.stop - along.start <= _SHORT
+        if many_short or goal.phase != FIRST_INPUT or scaled.circuit.has_steps:
+            raise Undecided
 
 
 def grid_lines(goal: Goal, budget: StepBudget) -> Iterator[Line]:
     """Lines along the last input that cover the goal's box of integers."""
-    *across, along = (range(int(span.low or 0), int(span.high or 0) + 1) for span in goal.box)
+    *across, along = goal.axes
     budget.spend(min(2**62, _STEPS_PER_RUN * prod(axis.stop - axis.start for axis in across)))
     for others in product(*across):
         yield Line([*others, along.start], [0] * len(across) + [1], along.stop - along.start)
@@ -152,8 +158,8 @@ def clipped(lines: Iterable[Line], goal: Goal, unit: int) -> Iterator[Line]:
     for line in lines:
         first, last = 0, line.length - 1
         origin, direction = [unit, *line.origin], [0, *line.direction]
-        for wall in walls:
-            value = sum(weight * origin[i] for i, weight in wall.terms.items())
+        for wall, strict in walls:
+            value = sum(weight * origin[i] for i, weight in wall.terms.items()) - strict
             step = sum(weight * direction[i] for i, weight in wall.terms.items())
             if step > 0:
                 first = max(first, -(value // step))

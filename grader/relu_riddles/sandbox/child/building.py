@@ -62,7 +62,6 @@ def build(
     builder: Callable[..., object],
     request: Request,
     defaults: Mapping[str, int],
-    inputs: int,
     limits: Limits,
 ) -> NetworkReply:
     positional, named = _arguments_for(builder, request.arguments, defaults)
@@ -72,7 +71,7 @@ def build(
         raise not_a_module(module)
     if request.transpose:
         module = _transposed(module)
-    circuit, outputs = capture(module, inputs, request.points, limits, request.thorough)
+    circuit, outputs = capture(module, request.blueprint, request.points, limits, request.thorough)
     parameters = module.named_parameters() if request.fingerprint else ()
     sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
     return NetworkReply(circuit, outputs, _trained, fingerprints=sums)

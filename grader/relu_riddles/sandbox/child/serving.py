@@ -10,6 +10,7 @@ import msgspec
 import torch
 
 from relu_riddles.capture.self_test import trouble_with_torch
+from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.child.building import (
@@ -43,8 +44,9 @@ def warm_up() -> None:
             return torch.sigmoid((1 - hidden[:, 0] - 2 * hidden[:, 1] + 1) / 2)
 
     for _ in range(10):  # Python specialises code that has run a few times
-        request = msgspec.json.decode(msgspec.json.encode(Request({}, [[0, 0]] * 2)), type=Request)
-        protocol.framed(build(Sample, request, {}, 2, Limits()))
+        sent = msgspec.json.encode(Request({}, Blueprint(2), [[0, 0]] * 2))
+        request = msgspec.json.decode(sent, type=Request)
+        protocol.framed(build(Sample, request, {}, Limits()))
         generators_state()
     msgspec.json.Decoder(Start)
 
@@ -74,8 +76,8 @@ def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output)
 
 def _build(loader: Loader, request: Request, start: Start) -> NetworkReply:
     try:
-        return build(loader.builder, request, start.defaults, start.inputs, start.limits)
+        return build(loader.builder, request, start.defaults, start.limits)
     except NameError:
         if not loader.catch_up():
             raise
-    return build(loader.builder, request, start.defaults, start.inputs, start.limits)
+    return build(loader.builder, request, start.defaults, start.limits)

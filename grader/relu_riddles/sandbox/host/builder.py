@@ -127,7 +127,6 @@ class SandboxedBuilder:
             program=self.program,
             builder=self.riddle.builder,
             defaults=dict(self.riddle.parameters),
-            inputs=len(self.riddle.inputs),
             limits=self.limits,
             scratch=str(scratch.create(launcher.home, self.files)),
             confinement=self.confinement,

@@ -78,7 +78,7 @@ class ChildProcess:
             (size,) = HEADER.unpack(self._read(HEADER.size))
             if size > protocol.largest_reply(self.start.limits):
                 raise protocol.forged(f"its length of {size:,} bytes passes the size limit")
-            reply = protocol.decode_reply(self._read(size), self.start.inputs, self.start.limits)
+            reply = protocol.decode_reply(self._read(size), request.blueprint, self.start.limits)
             if not isinstance(reply, LoadingReply):
                 break
             self.loading = None if reply.step is None else reply

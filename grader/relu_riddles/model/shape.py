@@ -1,0 +1,29 @@
+"""The depth of a network, and its skip connections."""
+
+from relu_riddles.model.circuit import Circuit
+
+
+def depth(circuit: Circuit) -> int:
+    """The length of the longest chain of neurons."""
+    return max(_levels(circuit).values()) + (circuit.squash is not None)
+
+
+def first_skip(circuit: Circuit) -> tuple[int | None, int] | None:
+    """A neuron (or None for an output), and a variable that it reads from too far back."""
+    levels = _levels(circuit)
+    readers = [(i, levels[i], circuit.neuron(i).z) for i in circuit.neuron_indices if i in levels]
+    last = max((levels[i] for i in circuit.connected if i in levels), default=0)
+    for reader, level, form in [*readers, *((None, last + 1, head) for head in circuit.heads)]:
+        for source in sorted(form.terms):
+            if levels.get(source, level) < level - 1:
+                return reader, source
+    return None
+
+
+def _levels(circuit: Circuit) -> dict[int, int]:
+    """Each variable's layer. A neuron that depends on no input is only a bias, and has none."""
+    levels = dict.fromkeys(range(1, circuit.first_neuron), 0)
+    for index in circuit.neuron_indices:
+        if read := [levels[i] for i in circuit.neuron(index).z.terms if i in levels]:
+            levels[index] = 1 + max(read)
+    return levels
