@@ -21,6 +21,7 @@ from sample_class import Student, in_notebook, student
 
 from relu_riddles.common.disk import write_files
 from relu_riddles.grading.pool import available_cores
+from relu_riddles.model.pack import bundled_pack
 
 PEER_STUDENTS = 7
 REPEATS = 7
@@ -133,6 +134,24 @@ def a_student(work: Path) -> None:
         print(f"{arguments[0]}: {seconds:.2f} s")
 
 
+def all_riddles(work: Path) -> None:
+    """Grade every reference answer. Start-up is the time to grade the quickest riddle alone."""
+    offers = bundled_pack().on_offer
+    write(work, {o.riddle.filename: o.secrets[0].read_text() for o in offers})
+
+    def grade(*riddles: str) -> float:
+        command = ["riddles", "grade", work, "--json", *(f"--riddle={name}" for name in riddles)]
+        start = time.perf_counter()
+        report = json.loads(subprocess.run(command, capture_output=True).stdout)
+        if any(check["evidence"] != "proved" for check in report["checks"]):
+            sys.exit("A reference answer was not proved")
+        return time.perf_counter() - start
+
+    every = partial(grade, *(offer.riddle.id for offer in offers))
+    whole, one = medians(every, partial(grade, "zigzag"), repeats=3)
+    print(f"grade, {len(offers)} riddles: {whole:.1f} s, of which start-up {one:.1f} s")
+
+
 def watching(work: Path) -> float:
     """For the slowest of the three riddles."""
     command = ["riddles", "check", str(work), "--watch", "--json"]
@@ -162,6 +181,7 @@ def main(sizes: tuple[int, ...]) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         a_student(folder / "student")
+        all_riddles(folder / "library")
         stock = stock_nbgrader(folder / "stock")
         for size in sizes or (200, 2000):
             a_class(folder / f"class-{size}", size, stock(size))

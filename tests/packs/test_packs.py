@@ -128,7 +128,7 @@ def test_a_course_remembers_its_pack(tmp_path):
 @pytest.mark.slow
 def test_each_riddle_of_a_pack_gets_pictures():
     report = graded(solutions(EXAMPLE).files, pack=EXAMPLE)
-    assert report_page(report, EXAMPLE.riddles).count("<img") == 8
+    assert report_page(report, EXAMPLE.riddles).count("<img") == 9
 
 
 def test_an_instructor_can_add_a_hidden_check_and_only_a_pass_earns_it(tmp_path):

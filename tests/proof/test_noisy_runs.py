@@ -34,7 +34,7 @@ def shaken_folds(rng):
     circuit = noisy(w.circuit(head), rng, 10 ** rng.uniform(-7, -2))
     labels = rng.choice([Cycle(0, 1), Cycle(0, 1), Cycle(0, 1, 0, 1.001)])
     case = Case(integers(start + rng.randint(0, 1), start + 2**n - 1), target=labels)
-    return circuit, case, [abs(output(circuit, p) - case.expected(p)) for p in grid(case)]
+    return circuit, case, [abs(output(circuit, p) - labels.at(p)) for p in grid(case)]
 
 
 @pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])

@@ -158,7 +158,7 @@ def test_an_error_only_far_out_is_found():
 def test_an_exact_half_rounds_to_zero_and_the_counterexample_is_simple():
     classic = Wiring().circuit(100 * (10 - variable(1)), SIGMOID)
     assert judge(classic, claim_of("less_than.accuracy"), STEPS).evidence == "proved"
-    assert judge(classic, claim_of("less_than.sharpness"), STEPS).miss == ((10,), 0, 0.5)
+    assert judge(classic, claim_of("less_than.sharpness"), STEPS).miss[:3] == ((10,), 0, 0.5)
 
     half_at_nine = Wiring().circuit(100 * (9 - variable(1)), SIGMOID)
     assert judge(half_at_nine, claim_of("less_than.accuracy"), STEPS).miss.point == (9,)

@@ -30,9 +30,12 @@ def on_the_edge(rng):
     circuit, box = random_circuit(rng, inputs), [any_span(rng) for _ in range(inputs)]
     where = [random_form(rng, 1 + inputs) for _ in range(rng.choice([0, 0, 1, 2]))]
     where += [-form for form in where[: rng.random() < 0.2]]  # then the region is a line
-    case = Case(*box, target=random_form(rng, 1 + inputs), where=where)
+    target = random_form(rng, 1 + inputs)
+    case = Case(*box, target=target, where=where)
+    if not case.pieces:
+        return on_the_edge(rng)
     corners = [[rng.choice(span[:2]) or 0 for span in box] for _ in range(6)]
-    edge = max(abs(output(circuit, corner) - case.expected(corner)) for corner in corners)
+    edge = max(abs(output(circuit, corner) - target.at(corner)) for corner in corners)
     edge += rng.choice([0, 0, Fraction(1, 1000)])
     tolerances = [within(edge), below(edge), within(edge, rng.randint(0, 30))]
     return circuit, Claim(case, tolerance=rng.choice(tolerances))

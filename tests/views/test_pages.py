@@ -12,7 +12,7 @@ HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
 @pytest.mark.parametrize(
     ("files", "pictures"),
     [
-        (CLASSIC, 12),
+        (CLASSIC, 13),
         (STUBS, 3),
         ({"min.py": min_answer(builder=HUGE)}, 6),
         ({"min.py": min_answer("(a.double() * 1e300).relu() * 1e300")}, 6),

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from relu_riddles.capture.refusals import NotAllowed, is_random, mixes_rows
 from relu_riddles.capture.tape import Element, Tape, Value, reciprocal
-from relu_riddles.model.circuit import Activation
+from relu_riddles.model.neuron import Activation
 
 Elements = NDArray[Any]
 Rule = Callable[..., Any]

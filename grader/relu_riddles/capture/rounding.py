@@ -16,7 +16,8 @@ import numpy as np
 
 from relu_riddles.capture.tape import Element, Illegal, Tape, Value
 from relu_riddles.model.affine import Number, nearest_float
-from relu_riddles.model.circuit import Activation, Floats
+from relu_riddles.model.circuit import Floats
+from relu_riddles.model.neuron import Activation
 
 
 class Precision(NamedTuple):

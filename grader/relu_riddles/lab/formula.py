@@ -9,7 +9,8 @@ import numpy as np
 from relu_riddles.common.text import counted, number
 from relu_riddles.lab.tidy import tidy
 from relu_riddles.model.affine import Affine, nearest_float
-from relu_riddles.model.circuit import Activation, Circuit, Neuron
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.riddle import Arguments, Riddle
 from relu_riddles.proof.points import spread
 

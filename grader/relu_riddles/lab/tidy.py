@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from relu_riddles.model.affine import ONE, Affine, combine, nearest_float, variable
-from relu_riddles.model.circuit import Circuit, Floats, Neuron
+from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.neuron import Neuron
 
 _NEGLIGIBLE = 0.005  # of the range of the sum that a term belongs to
 _SNAP = Fraction(12, 1000)

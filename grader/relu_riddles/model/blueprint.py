@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from relu_riddles.model.circuit import Activation, Neuron
+from relu_riddles.model.neuron import Activation, Neuron
 
 MOST_STATE = 16
 

@@ -11,38 +11,9 @@ from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 
 from relu_riddles.model.affine import Affine, nearest_float
+from relu_riddles.model.neuron import Activation, Neuron
 
 Floats = NDArray[np.float64]
-
-
-class Activation(IntEnum):
-    KINK = 0  # z if z > 0 else leak * z
-    ABOVE = 1  # the step that is 1 where z > 0
-    AT_LEAST = 2  # the step that is 1 where z >= 0
-    SIGMOID = 3  # a circuit that is judged holds it as its `squash`
-
-
-class Neuron(Struct, frozen=True, array_like=True):
-    """One neuron. The leak of a kink is 0 for a ReLU and -1 for `abs`."""
-
-    z: Affine
-    leak: float = 0.0
-    activation: Activation = Activation.KINK
-
-    @property
-    def is_step(self) -> bool:
-        return self.activation in (Activation.ABOVE, Activation.AT_LEAST)
-
-    @property
-    def kind(self) -> str:
-        """The activation's name, as students see it."""
-        if self.activation is not Activation.KINK:
-            return "step" if self.is_step else "sigmoid"
-        return {0.0: "relu", -1.0: "abs"}.get(self.leak, "leaky_relu")
-
-    def fires(self, z: Any) -> Any:
-        """Whether a step gives 1 at this sum, or at each of an array of sums."""
-        return z >= 0 if self.activation is Activation.AT_LEAST else z > 0
 
 
 class _Block(NamedTuple):

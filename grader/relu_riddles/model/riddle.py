@@ -5,10 +5,13 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
-from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
+
+if TYPE_CHECKING:  # it needs numpy, which `init` and `hint` should not wait for
+    from relu_riddles.model.circuit import Circuit
 
 Arguments = Mapping[str, int]
 Names = Sequence[str] | Callable[..., Sequence[str]]
@@ -139,7 +142,10 @@ class Riddle:
         if any(len(case.box) != len(self.input_names(arguments)) for case in claim.cases):
             raise ValueError(f"each Case of {check.name} needs one span for each of the inputs")
         if any(case.outputs != len(self.output_names(arguments)) for case in claim.cases):
-            raise ValueError(f"each Case of {check.name} needs one target for each of the outputs")
+            raise ValueError(
+                f"each Case of {check.name} needs one target for each of the outputs. A list is "
+                "several targets, and `inputs` gives a list: for one input, write (x,) = inputs(1)"
+            )
         if bool(claim.machine) != self.is_cell:
             raise ValueError("if one check has an Automaton as its target, all must have one")
         for limit in (check.neurons_allowed(arguments), check.depth_allowed(arguments)):
@@ -153,12 +159,12 @@ class Riddle:
     def output_names(self, arguments: Arguments | None = None) -> Sequence[str]:
         return self._names(self.outputs, arguments)
 
-    def variable_names(self, circuit: Circuit, arguments: Arguments | None = None) -> list[str]:
+    def variable_names(self, circuit: "Circuit", arguments: Arguments | None = None) -> list[str]:
         """What students see for each variable of a circuit: inputs, a cell's state, and neurons."""
         neurons = map(circuit.name, circuit.unfolded.neuron_indices)
         return ["", *self.input_names(arguments), *circuit.state_names, *neurons]
 
-    def head_names(self, circuit: Circuit, arguments: Arguments | None = None) -> list[str]:
+    def head_names(self, circuit: "Circuit", arguments: Arguments | None = None) -> list[str]:
         return [*self.output_names(arguments), *(f"new {name}" for name in circuit.state_names)]
 
     def _names(self, names: Names, arguments: Arguments | None) -> Sequence[str]:

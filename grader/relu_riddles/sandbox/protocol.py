@@ -10,7 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from relu_riddles.model.blueprint import MOST_STATE, Blueprint, Unit
-from relu_riddles.model.circuit import Activation, Circuit
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.neuron import Activation
 from relu_riddles.model.findings import Finding, Kind, Refusal, too_precise
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits

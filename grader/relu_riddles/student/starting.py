@@ -17,12 +17,12 @@ def write_handout(folder: Path, pack: Pack, wanted: Sequence[str], notebook: boo
     present = [riddle.id for riddle in pack.riddles if (folder / riddle.filename).exists()]
     before = pack.choose(settings.riddles or present)
     now = pack.choose([*(settings.riddles or present), *wanted] if wanted else settings.riddles)
-    untouched, files = _files(before, settings, True), _files(now, settings, notebook)
+    untouched = [_files(before, settings, had_notebook) for had_notebook in (False, True)]
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
+    for name, text in _files(now, settings, notebook).items():
         path = folder / name
         old = path.read_text("utf-8", "replace") if path.is_file() else ""
-        renewed = old != text and old == untouched.get(name)
+        renewed = old != text and any(old == files.get(name) for files in untouched)
         if renewed or not (path.exists() or path.is_symlink()):
             path.write_text(text, "utf-8")
             yield f"wrote {path}"

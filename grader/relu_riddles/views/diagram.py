@@ -6,7 +6,8 @@ from typing import Any
 
 from relu_riddles.common.text import counted, number
 from relu_riddles.model.affine import nearest_float
-from relu_riddles.model.circuit import Activation, Circuit, Neuron
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.views.figures import FAINT, WRONG, YOURS, drawing, figure, png
 from relu_riddles.views.scene import Scene
 

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from relu_riddles.model.affine import ONE, Affine, combine, variable
-from relu_riddles.model.circuit import Circuit, Neuron
+from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.neuron import Neuron
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.goals import Goal
 from relu_riddles.proof.scaled import ScaledCircuit, product_cost
