@@ -8,8 +8,8 @@ import mpmath
 
 from relu_riddles.model.affine import affine, combine, variable
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.claim import Case, Claim, integers
+from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.targets import Cycle
 from relu_riddles.proof.budget import StepBudget
 from relu_riddles.proof.provers import smt

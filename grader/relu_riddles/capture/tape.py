@@ -13,8 +13,8 @@ from relu_riddles.model import size
 from relu_riddles.model.affine import ONE, Affine, Number, combine, variable
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.findings import Refusal, too_precise
+from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.settings import Limits
 
 

@@ -9,8 +9,8 @@ from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import assignments, counted, number
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.claim import Claim, Point
+from relu_riddles.model.neuron import Activation, Neuron
 from relu_riddles.model.riddle import Arguments, Riddle
 from relu_riddles.proof.exact import heads_along, miss_at
 from relu_riddles.proof.scaled import scaled_circuit

@@ -1,9 +1,8 @@
 """A network as plain data."""
 
-from enum import IntEnum
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np

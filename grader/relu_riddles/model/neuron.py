@@ -36,5 +36,3 @@ class Neuron(Struct, frozen=True, array_like=True):
     def fires(self, z: Any) -> Any:
         """Whether a step gives 1 at this sum, or at each of an array of sums."""
         return z >= 0 if self.activation is Activation.AT_LEAST else z > 0
-
-

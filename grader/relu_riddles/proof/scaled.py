@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from relu_riddles.model.affine import Affine
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Neuron
 from relu_riddles.model.claim import Point
 from relu_riddles.model.findings import too_precise
+from relu_riddles.model.neuron import Neuron
 from relu_riddles.proof.goals import Goal
 
 # The limits on exact arithmetic: the length of a number, and the steps for one input, beyond one

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from relu_riddles.model.blueprint import MOST_STATE, Blueprint, Unit
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation
 from relu_riddles.model.findings import Finding, Kind, Refusal, too_precise
+from relu_riddles.model.neuron import Activation
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
 from relu_riddles.model.size import WEIGHT_BITS, check_size

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from relu_riddles.model.affine import Affine
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation
 from relu_riddles.model.claim import Point
+from relu_riddles.model.neuron import Activation
 from relu_riddles.proof.budget import StepBudget, Undecided
 from relu_riddles.proof.scaled import product_cost, scaled_circuit
 
