@@ -12,13 +12,14 @@ quick: compiled
 test: compiled .venv/ipython-7 .venv/ngshare browser
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-lint: .venv/ready
+lint: .venv/ready .venv/biome
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/mypy --strict exercises/definitions solutions/less_than.py solutions/min.py solutions/is_even.py
 	$(BIN)/mypy --strict library/exercises/definitions library/solutions/*.py
 	$(BIN)/lint-imports
+	.venv/biome/node_modules/.bin/biome ci --error-on-warnings grader
 
 bench: compiled
 	$(BIN)/python benchmarks/prover.py
@@ -35,6 +36,11 @@ platforms: compiled
 # ngshare's client, for one test. It asks for an old jupyter-core, which it does not need.
 .venv/ngshare: .venv/ready
 	$(BIN)/pip install --quiet --upgrade --no-deps --target $@ ngshare-exchange==0.5.3
+	touch $@
+
+# The linter of the pages' scripts. It needs Node.js.
+.venv/biome: .venv/ready
+	npm install --silent --no-save --no-audit --no-fund --prefix $@ @biomejs/biome@2.6.11
 	touch $@
 
 browser:

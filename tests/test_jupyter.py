@@ -7,8 +7,10 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from selenium.webdriver import Keys
 
-from support import CLASSIC, ROOT, SOLVED, graded, min_answer, notebook, run, write
+from support import CLASSIC, ROOT, SOLVED, graded, min_answer, near_miss, notebook, run, write
+from support.browser import click, found, jupyter
 from support.saved_work import WRONG_MIN, filled_in
 
 pytestmark = pytest.mark.slow
@@ -64,7 +66,9 @@ def test_check_agrees_with_the_grader_or_says_why_not(tmp_path):
 
 def test_with_no_saved_notebook_check_names_a_class_that_was_replaced(tmp_path):
     ((page, score),) = scores_shown(tmp_path, [min_answer(), OTHER_NET, CHECK], saved=None)
-    assert score == "0" and "`Net` was last defined in the cell of another riddle" in page
+    assert (
+        score == "0" and "<code>Net</code> was last defined in the cell of another riddle" in page
+    )
 
 
 def validated(folder):
@@ -113,3 +117,40 @@ def test_submit_hands_in_a_session_that_has_no_notebook_file(tmp_path):
     assert offered == (tmp_path / "riddles-submission.zip").read_bytes()
     assert graded(tmp_path / "riddles-submission.zip").score == 75
     assert not list(tmp_path.glob("*.ipynb"))
+
+
+def test_the_notebook_in_a_browser(browser, tmp_path):
+    cells = [
+        f"from relu_riddles import *\n{near_miss('less_than', 'fixed_threshold')}",
+        "check(build_less_than, threshold=3)",
+        "explain(build_less_than, threshold=3, at=4)",
+        "for call in [check, lambda: check(build_less_than, n=1), lambda: hint(1, 'x')]:\n"
+        "    try: call()\n"
+        "    except Exception: get_ipython().showtraceback()",
+        min_answer(builder="while True: pass") + "check(build_min)",
+    ]
+    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    book.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(book, write(tmp_path / "work", {}) / "a.ipynb")
+    with jupyter(tmp_path / "work", tmp_path / "runtime") as address:
+        browser.set_window_size(1300, 4000)
+        browser.get(address("lab/tree/a.ipynb"))
+        found(browser, ".jp-StatusBar-TextItem", "Idle")
+        click(browser, ".lm-MenuBar-item", "Run")
+        click(browser, ".lm-Menu-item", "Run All Cells")
+        found(browser, ".jp-OutputArea", "build_min() is still running")
+        click(browser, "[data-command='notebook:interrupt-kernel']")
+        assert found(browser, ".jp-OutputArea-output", "Stopped").text == "Stopped."
+        errors = found(browser, ".jp-OutputArea", "No check uses n = 1").text.splitlines()
+        assert len(errors) == 3 and all(line.startswith("Error: ") for line in errors)
+        assert found(browser, ".jp-OutputArea", "expected 0, after rounding: WRONG")
+        assert found(browser, ".riddles code", "explain(build_less_than, threshold=3, at=")
+
+        found(browser, ".readout", "wrong here")
+        found(browser, ".inputs [type=range]").send_keys(Keys.DOWN * 9)
+        found(browser, ".readout", "expected 1: right here")
+        click(browser, ".lm-MenuBar-item", "Settings")
+        click(browser, ".lm-Menu-item", "Theme")
+        click(browser, "[data-command='apputils:change-theme']", "JupyterLab Dark")
+        output = found(browser, "[data-jp-theme-light=false] .riddles")
+        assert "(18, 18, 18" in output.value_of_css_property("background-color")

@@ -66,7 +66,15 @@ RIDDLE = Riddle(
             claim=nearby,
             budget=1,
             needs="accuracy",
-            advice="Which of the allowed activations levels off on both sides?",
+            advice=lambda network: (
+                "One of your neurons is a step already. What do the others add to it?"
+                if network.has_sigmoid
+                else "Which of the allowed activations levels off on both sides?"
+            ),
+            hints=[
+                "A ReLU levels off on one side only, so a step takes two of them.",
+                "One of the allowed activations has the shape of a step all by itself.",
+            ],
         ),
         Check(
             name="generalization",
@@ -76,7 +84,11 @@ RIDDLE = Riddle(
             claim=far_and_wide,
             ranges={"threshold": range(-1000, 1001)},
             examples=[{"threshold": t} for t in (0, 3, -7, 1000, -1000)],
-            advice="Work the weights out from `threshold`, and see that the output levels off.",
+            hints=[
+                "Which of your numbers says where the step is? It must follow `threshold`.",
+                "Look at your output a million to the left of the step, and a million to the "
+                "right. It must stay level on both sides.",
+            ],
         ),
         Check(
             name="sharpness",
@@ -85,6 +97,13 @@ RIDDLE = Riddle(
             "x <= 9.5 and every real x >= 10.",
             claim=lambda threshold: Claim(*sides(threshold), tolerance=within(0.01)),
             advice="The whole drop from 1 to 0 has to fit between x = 9.5 and x = 10.",
+            hints=[
+                "This check looks between the integers too. Sketch your output from 9 to 11.",
+                "No check looks between 9.5 and 10. The whole drop must lie in that gap, so where "
+                "should its middle be?",
+                "sigmoid(z) is within 0.01 of 0 or 1 once |z| is 5 or more. How large must the "
+                "weight be, for z to get that far on both sides of the gap?",
+            ],
         ),
     ],
     mistakes=[
@@ -122,6 +141,13 @@ RIDDLE = Riddle(
             checks=["sharpness"],
             advice="Your step is halfway down exactly at x = 9.5, so it gives 0.5 there however "
             "steep it is. At x = 9.5 it must not have begun.",
+        ),
+        Mistake(
+            name="does not level off",
+            claim=nearby,
+            checks=["generalization"],
+            advice="Your network is right near the threshold, but not far from it. The output "
+            "must stay level on both sides.",
         ),
         Mistake(
             name="step too soft",

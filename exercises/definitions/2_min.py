@@ -1,5 +1,7 @@
 """The smaller of two numbers, without comparing them."""
 
+from typing import Any
+
 from relu_riddles.authoring import (
     Case,
     Check,
@@ -34,6 +36,12 @@ def everywhere(relative: float = 0.0001) -> Claim:
     )
 
 
+def on_too_many_neurons(network: Any) -> str:
+    if network.has_skips:
+        return "How many creases does the surface of min(a, b) have? Each needs only one neuron."
+    return "Skip connections are free, and you use none: the output may read a and b directly."
+
+
 RIDDLE = Riddle(
     id="min",
     title="The smaller of two numbers",
@@ -51,8 +59,8 @@ RIDDLE = Riddle(
             points=10,
             rule="The error is below 0.5 on every pair of integers from -50 to 49.",
             claim=on_the_grid,
-            advice="Follow that input through your network by hand. Remember that a ReLU turns "
-            "a negative number into 0.",
+            advice="Follow that input through your network, and find the first value that is not "
+            "what you meant.",
         ),
         Check(
             name="budget",
@@ -61,7 +69,11 @@ RIDDLE = Riddle(
             claim=on_the_grid,
             budget=2,
             needs="accuracy",
-            advice="A value needs no neuron just to be carried forward: skip connections are free.",
+            advice=on_too_many_neurons,
+            hints=[
+                "Ask of each neuron: does it bend the surface, or does it only carry a number on?",
+                "relu(z) - relu(-z) is just z. The output may read a and b directly, at no cost.",
+            ],
         ),
         Check(
             name="tight_budget",
@@ -70,16 +82,23 @@ RIDDLE = Riddle(
             claim=on_the_grid,
             budget=1,
             needs="accuracy",
-            advice="Skip connections are free: the output may use a and b directly. How many "
-            "creases does the surface of min(a, b) have?",
+            advice=on_too_many_neurons,
+            hints=[
+                "Each neuron makes one crease in the surface. Do two of yours lie on one line?",
+                "relu(z) and relu(-z) have the same crease. What is the difference between them?",
+            ],
         ),
         Check(
             name="generalization",
             points=10,
             rule="The error is at most 0.0001 * (1 + |a| + |b|) for every pair of real numbers.",
             claim=everywhere,
-            advice="The network must be right however large the inputs are, so it cannot count "
-            "on their staying in a range.",
+            hints=[
+                "Try your network by hand on inputs that are huge, and on ones that are very "
+                "negative. Does a neuron switch off that you wanted to stay on?",
+                "If a = b = 0, the answer is 0, and doubling both inputs doubles it. So does an "
+                "exact network need any bias?",
+            ],
         ),
     ],
     mistakes=[
@@ -94,6 +113,13 @@ RIDDLE = Riddle(
             checks=["generalization"],
             advice="Your weights are close but not exact, and the error grows with the inputs. "
             "`riddles explain min` shows the round numbers that they are close to.",
+        ),
+        Mistake(
+            name="right only in a range",
+            claim=on_the_grid,
+            checks=["generalization"],
+            advice="Your network is right on the integers from -50 to 49. It must also be right "
+            "between them, and however large the inputs are.",
         ),
         Mistake(
             name="negative inputs cut off",

@@ -43,8 +43,16 @@ RIDDLE = Riddle(
             ranges={"n": range(2, 13)},
             examples=SMALL,
             needs="accuracy",
-            advice="Each time n grows by 1 the range doubles, and you may add only two neurons. "
-            "Let later layers work on what earlier ones have made.",
+            advice=lambda network: (
+                "Each time n grows by 1 the range doubles, and you may add only two neurons."
+                + " Let later layers work on what earlier ones have made." * (network.depth <= 2)
+            ),
+            hints=[
+                "With one layer, each tooth of the zigzag costs neurons of its own. A second layer "
+                "can use one tooth many times.",
+                "Find one small step that turns the riddle for n into the riddle for n - 1. It may "
+                "use two neurons.",
+            ],
         ),
         Check(
             name="tight_budget",
@@ -55,8 +63,17 @@ RIDDLE = Riddle(
             ranges={"n": range(2, 13)},
             examples=SMALL,
             needs="accuracy",
-            advice="Skip connections are free, and so is the output layer. A plain stack of "
-            "Linear and ReLU cannot get there: write your own `forward`.",
+            advice=lambda network: (
+                "Each doubling of the range may cost only one neuron. The output layer is free."
+                if network.has_skips
+                else "Skip connections are free, and your network uses none. With them, a neuron "
+                "or the output can read any earlier value."
+            ),
+            hints=[
+                "Count the kinks in one step of your construction. Each kink needs one neuron, "
+                "and all that is straight is free.",
+                "relu(z) and relu(-z) have the same kink. Either can be made from the other and z.",
+            ],
         ),
         Check(
             name="generalization",
@@ -65,7 +82,12 @@ RIDDLE = Riddle(
             claim=parity,
             ranges={"n": range(2, 25)},
             examples=[*SMALL, {"n": 17}, {"n": 24}],
-            advice="Build the network from `n`, with a loop.",
+            hints=[
+                "For n = 24 there are 16 million integers, so the network cannot have a neuron for "
+                "each. Find a step that you can repeat n times.",
+                "If only large n fail, look at your weights as they are stored. float32 holds "
+                "powers of two exactly, but not 1/3, and no odd number above 2**24.",
+            ],
         ),
         Check(
             name="window",
@@ -80,7 +102,13 @@ RIDDLE = Riddle(
                 {"n": 3, "start": 1_000_000},
                 {"n": 8, "start": 999_999},
             ],
-            advice="Bring the window to where your network works. Does that keep every label?",
+            hints=[
+                "Your network may work for a window that starts at 0. What free operation takes "
+                "any other window there?",
+                "Try start = 1 on paper. What does moving the window do to even and odd?",
+                "The builder knows `start`, so it may use `%` and `if` on it. Turning the label y "
+                "into its opposite costs no neuron.",
+            ],
         ),
     ],
     mistakes=[

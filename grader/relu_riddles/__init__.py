@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from relu_riddles.jupyter import check, explain, hint, submit, train, validate
+    from relu_riddles.jupyter import check, explain, hint, play, submit, train, validate
 
-__all__ = ["check", "explain", "hint", "submit", "train", "validate"]
+__all__ = ["check", "explain", "hint", "play", "submit", "train", "validate"]
 
 
 def __getattr__(name: str) -> object:

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.course.delivery import deliver
+from relu_riddles.grading.config import GradingConfig
+from relu_riddles.lab.experiment import training_plan
 from relu_riddles.lab.explaining import explanation
 from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.report import Report
@@ -18,12 +18,17 @@ from relu_riddles.model.riddle import Riddle
 from relu_riddles.sandbox.host.launcher import shared_launcher
 from relu_riddles.student import validating
 from relu_riddles.student.hints import hints
-from relu_riddles.student.live import check_live
+from relu_riddles.student.live import check_live, live_config
+from relu_riddles.student.replay import replaying
 from relu_riddles.student.saved import as_graded
 from relu_riddles.student.self_check import handout_settings, self_check_config
 from relu_riddles.student.session import differences, prepare_session
 from relu_riddles.student.submit import NotHandedIn
-from relu_riddles.views import pages, terminal
+from relu_riddles.views import notebook, pages, terminal
+from relu_riddles.views.explorer import play_page
+from relu_riddles.views.notebook import one_line_errors
+from relu_riddles.views.prompt import Notebook
+from relu_riddles.views.training import print_experiment, train_with_progress
 
 Builder = Callable[..., object]
 PackFolder = str | os.PathLike[str] | None
@@ -58,49 +63,89 @@ class _Text(str):
         return str(self)
 
 
-def check(builder: Builder, riddle: str | None = None, *, pack: PackFolder = None) -> CheckOutcome:
+@one_line_errors
+def check(
+    builder: Builder, riddle: str | None = None, *, pack: PackFolder = None, **arguments: int
+) -> CheckOutcome:
     """Run the self-check on a builder, and show verdicts and pictures: `check(build_min)`.
 
     `riddle` is the riddle's id, for a builder with another name. `pack` is a folder of riddles.
+    To replay a failure, give the builder's arguments: `check(build_is_even, n=5)`.
     """
     opened, chosen = _riddle_of(builder, riddle, pack)
     if validating.is_validating():
         return CheckOutcome(validating.saved_report(opened, chosen.id))
-    report = check_live(builder, chosen, opened, handout_settings(Path.cwd(), opened), chosen.id)
-    if (cells := _cells_run()) and getattr(builder, "__name__", "") == chosen.builder:
-        report = as_graded(report, chosen, opened, cells)
-    if not _displayed(lambda: pages.report_page(report, [chosen], inline=True)):
-        terminal.print_report(report, [chosen])
+    report = check_live(builder, chosen, _live_config(chosen, opened, arguments))
+    name = getattr(builder, "__name__", "builder")
+    if (cells := _cells_run()) and name == chosen.builder and not arguments:
+        saved = replace(self_check_config(Path.cwd(), opened, (chosen.id,)), on_slow_call=_say)
+        report = as_graded(report, chosen, saved, cells)
+    prompt = Notebook(name, os.fspath(pack or ""), whole=not arguments)
+    if not notebook.displayed(lambda: pages.report_page(report, [chosen], prompt, inline=True)):
+        terminal.print_report(report, [chosen], prompt, unfolded=True)
+        terminal.print_next_step(report, [chosen], prompt)
     return CheckOutcome(report)
 
 
-def explain(builder: Builder, riddle: str | None = None, *, pack: PackFolder = None) -> str:
-    """Return the network for the default arguments as a formula: `explain(build_min)`."""
+@one_line_errors
+def explain(
+    builder: Builder,
+    riddle: str | None = None,
+    *,
+    pack: PackFolder = None,
+    at: object = None,
+    **arguments: int,
+) -> str:
+    """Return the network as a formula: `explain(build_min)`.
+
+    `at` is an input to follow through every neuron, and any further keywords are arguments for
+    the builder: `explain(build_is_even, n=5, at=17)`.
+    """
     opened, chosen = _riddle_of(builder, riddle, pack)
-    settings, first = handout_settings(Path.cwd(), opened), chosen.check_id(chosen.checks[0])
-    report = check_live(builder, chosen, opened, settings, first)
-    return _Text(explanation(report, chosen))
+    config = _live_config(chosen, opened, arguments or dict(chosen.parameters))
+    return _Text(explanation(check_live(builder, chosen, config), chosen, at))
 
 
-def train(riddle: str | Builder, seeds: int | None = None, *, pack: PackFolder = None) -> None:
-    """Show what gradient descent learns, in `seeds` runs: `train("min")`. It can spoil it."""
-    from relu_riddles.views.training import print_experiment, train_with_progress
+@one_line_errors
+def play(riddle: str | Builder, *, pack: PackFolder = None) -> None:
+    """Show a blank network with sliders, to try out ideas: `play("min")`."""
+    chosen = _pack(pack).riddle(_name_of(riddle))
+    if not notebook.displayed(lambda: play_page(chosen, inline=True)):
+        raise InputError(
+            f"play() works in a notebook. In a terminal, run `riddles play {chosen.id}`."
+        )
 
-    if seeds is not None and seeds < 1:
-        raise InputError("`seeds` must be at least 1.")
+
+@one_line_errors
+def train(
+    riddle: str | Builder,
+    seeds: int | None = None,
+    *,
+    pack: PackFolder = None,
+    width: int | None = None,
+    steps: int | None = None,
+) -> None:
+    """Show what gradient descent learns: `train("min")`. That can give the answer away.
+
+    It makes `seeds` runs of `steps` steps, with `width` ReLUs in each hidden layer.
+    """
     opened = _pack(pack)
-    chosen = opened.riddle(riddle if isinstance(riddle, str) else riddle.__name__)
-    experiment = train_with_progress(opened, chosen, seeds)
-    if not _displayed(lambda: pages.experiment_page(experiment, inline=True)):
+    chosen = opened.riddle(_name_of(riddle))
+    experiment = train_with_progress(opened, chosen, training_plan(chosen, seeds, width, steps))
+    if not notebook.displayed(lambda: pages.experiment_page(experiment, inline=True)):
         print_experiment(experiment)
 
 
-def hint(riddle: str, level: int = 1, *, pack: PackFolder = None) -> None:
-    """Show a riddle's hints up to `level`, mildest first: `hint("min")`."""
-    chosen = _pack(pack).riddle(riddle)
-    print(hints(chosen, level, more=f'hint("{chosen.id}", {level + 1})'))
+@one_line_errors
+def hint(riddle: str | Builder, level: int = 1, *, pack: PackFolder = None) -> None:
+    """Show hints up to `level`, for a riddle or a check: `hint("min")`, `hint("min.budget", 2)`."""
+    if not isinstance(level, int):
+        raise InputError(f"The level must be a whole number, and not {level!r}.")
+    name, prompt = _name_of(riddle), Notebook(pack=os.fspath(pack or ""))
+    print(hints(_pack(pack), name, level, more=prompt.hint(name, level + 1)))
 
 
+@one_line_errors
 def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
     """Hand in the code that this notebook's session has run: `submit("your id")`.
 
@@ -108,10 +153,11 @@ def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
     """
     if validating.is_validating():
         return
-    if not (shell := _shell()):
+    student = None if student is None else str(student)  # an id may be typed as a number
+    if not (shell := notebook.shell()):
         raise InputError("submit() works in a notebook. In a terminal, run `riddles submit`.")
     opened, folder = _pack(pack), Path.cwd()
-    config = self_check_config(folder, opened)
+    config = replace(self_check_config(folder, opened), on_slow_call=_say)
     # On Colab there is only the notebook, and no file that says which riddles were chosen.
     defined = [o.riddle.id for o in opened.on_offer if o.riddle.builder in shell.user_ns]
     if not config.settings.riddles and set(defined) - {riddle.id for riddle in opened.riddles}:
@@ -121,9 +167,9 @@ def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
     for riddle in opened.riddles:
         with suppress(InputError, KeyError):  # it is not defined, or cannot be copied
             builder = shell.user_ns[riddle.builder]
-            live.append(check_live(builder, riddle, opened, config.settings, riddle.id))
+            live.append(check_live(builder, riddle, live_config(riddle, opened, config.settings)))
     warnings = [*differences(hand_in.report, live), *hand_in.report.attention]
-    terminal.print_report(hand_in.report, opened.riddles)
+    terminal.print_report(hand_in.report, opened.riddles, Notebook(), unfolded=True)
     for warning in warnings:
         print(f"WARNING: {warning}", file=sys.stderr)
     try:
@@ -133,9 +179,10 @@ def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
     terminal.print_receipt(hand_in.hashes, hand_in.report, delivery.time)
     print(f"\n{delivery.message}")
     if delivery.zip_file:
-        _offer(delivery.zip_file)
+        notebook.offer_download(delivery.zip_file)
 
 
+@one_line_errors
 def validate(check_id: str | None = None) -> None:
     """Say whether the saved files pass one check, or all: `validate("min.accuracy")`.
 
@@ -149,8 +196,15 @@ def validate(check_id: str | None = None) -> None:
 
 
 def _pack(folder: PackFolder) -> Pack:
+    if not isinstance(folder, str | os.PathLike | None):
+        raise InputError(f"`pack` must be the path of a folder, and not {folder!r}.")
     shared_launcher()
     return open_pack(os.fspath(folder) if folder else os.environ.get("RIDDLES_PACK"))
+
+
+def _name_of(riddle: object) -> str:
+    """A riddle may be given by its id or by its builder."""
+    return getattr(riddle, "__name__", str(riddle))
 
 
 def _riddle_of(builder: Builder, riddle_id: str | None, folder: PackFolder) -> tuple[Pack, Riddle]:
@@ -166,25 +220,14 @@ def _riddle_of(builder: Builder, riddle_id: str | None, folder: PackFolder) -> t
     return pack, pack.riddle(riddle_id or name)
 
 
-def _shell() -> Any:
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+def _live_config(riddle: Riddle, pack: Pack, arguments: dict[str, int]) -> GradingConfig:
+    config = live_config(riddle, pack, handout_settings(Path.cwd(), pack))
+    return replaying(replace(config, on_slow_call=_say), arguments)
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)
 
 
 def _cells_run() -> list[str]:
-    return list(shell.history_manager.input_hist_raw) if (shell := _shell()) else []
-
-
-def _displayed(page: Callable[[], str]) -> bool:
-    """Show the page if this is a notebook's kernel."""
-    if in_kernel := hasattr(_shell(), "kernel"):
-        data = {"text/html": page(), "text/plain": "(results, as HTML)"}
-        sys.modules["IPython"].display.display(data, raw=True)
-    return in_kernel
-
-
-def _offer(path: Path) -> None:
-    """Let the student download a file. Colab blocks links, and has a function of its own."""
-    if "google.colab" in sys.modules:
-        import_module("google.colab.files").download(str(path))
-    else:
-        _displayed(lambda: pages.download_link(path.name, path.read_bytes()))
+    return list(shell.history_manager.input_hist_raw) if (shell := notebook.shell()) else []

@@ -155,7 +155,7 @@ def test_float_rounding_is_not_part_of_the_circuit():
         ("a + a[0].item()", ".item()"),
         ("torch.tensor(a.numpy())", ".numpy()"),
         ("torch.tensor(a.tolist())", ".tolist()"),
-        ("a - a.mean()", "mixes the rows"),
+        ("a - a.mean()", "runs over the whole batch"),
         ("a.sigmoid().relu()", "sigmoid"),
         ("a.sigmoid() + b", "sigmoid"),
         ("a * float('inf')", "finite"),

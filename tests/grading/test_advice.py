@@ -75,8 +75,14 @@ def test_the_smallest_failing_n_is_shown():
 def test_the_tight_budget_points_to_skip_connections():
     report = graded({"is_even.py": near_miss("is_even", "classic")}, "is_even")
     check = result(report, "is_even.tight_budget")
-    assert "Skip connections are free" in check.message
+    assert "Skip connections are free, and your network uses none" in check.message
     assert (check.status, check.evidence) == ("failed", None)
+
+
+def test_one_who_uses_skip_connections_is_not_told_to():
+    doubled = min_answer("a - torch.relu(a - b) / 2 - torch.relu(a - b) / 2")
+    message = result(graded({"min.py": doubled}, "min"), "min.tight_budget").message
+    assert "it has 2 neurons" in message and "Skip" not in message
 
 
 def test_float32_cancellation_gets_a_note_and_costs_nothing():

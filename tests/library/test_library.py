@@ -10,6 +10,7 @@ from relu_riddles.model.settings import Settings
 from relu_riddles.packs.handout import Handout
 from relu_riddles.packs.verify import solutions
 from relu_riddles.views.pages import report_page
+from relu_riddles.views.prompt import Shell
 from support import PACK, ROOT, graded, run
 from support.library import ANSWERS, LIBRARY, Answer
 
@@ -77,7 +78,7 @@ def test_the_solutions_and_near_misses_earn_what_they_declare():
 def test_each_riddle_has_pictures_and_reads_back():
     report = graded(solutions(LIBRARY).files, hidden=False, pack=LIBRARY)
     assert (report.score, report.notes) == (140, [])
-    for section in report_page(report, LIBRARY.riddles).split("<h2>")[1:]:
+    for section in report_page(report, LIBRARY.riddles, Shell()).split("<h2>")[1:]:
         assert section.count("<img") >= 2
     assert explanation(report, LIBRARY.riddle("add_bits")).splitlines()[:4] == [
         "state starts at 0",

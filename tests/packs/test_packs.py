@@ -19,6 +19,7 @@ from relu_riddles.packs.handout import Handout
 from relu_riddles.packs.verify import solutions, verify, write_generated
 from relu_riddles.packs.wheel import write_wheel
 from relu_riddles.views.pages import report_page
+from relu_riddles.views.prompt import Shell
 from support import CLASSIC, PACK, ROOT, SOLVED, graded, installed, result, run, write
 from support.courses import append, collect, grade, scores
 
@@ -128,7 +129,7 @@ def test_a_course_remembers_its_pack(tmp_path):
 @pytest.mark.slow
 def test_each_riddle_of_a_pack_gets_pictures():
     report = graded(solutions(EXAMPLE).files, pack=EXAMPLE)
-    assert report_page(report, EXAMPLE.riddles).count("<img") == 9
+    assert report_page(report, EXAMPLE.riddles, Shell()).count("<img") == 9
 
 
 def test_an_instructor_can_add_a_hidden_check_and_only_a_pass_earns_it(tmp_path):

@@ -42,7 +42,7 @@ def test_the_bound_is_never_below_the_worst_error_and_mostly_close_to_it(count):
     rng, close = random.Random(0), 0
     for _ in range(count):
         circuit, case, errors = shaken_folds(rng)
-        (goal,) = goals(case, within(0), None, True)
+        (goal,) = goals(*case.pieces, within(0), None, True)
         bound = noisy_runs._Bound(ScaledCircuit(circuit), goal, StepBudget(math.inf))
         shortfall = bound.shortfall(Line([int(case.box[0].low)], [1], len(errors)))
         assert shortfall >= max(errors) * bound.one
@@ -57,7 +57,7 @@ def test_it_agrees_with_brute_force_at_the_very_edge(count, monkeypatch):
     for _ in range(count):
         circuit, case, errors = shaken_folds(rng)
         claim = Claim(case, tolerance=rng.choice([within, below])(max(errors)))
-        wanted = goals(case, claim.tolerance, None, True)
+        wanted = goals(*case.pieces, claim.tolerance, None, True)
         miss = noisy_runs.find_miss(ScaledCircuit(circuit), wanted, StepBudget(math.inf))
         assert bool(miss) == claim.tolerance.strict
         assert miss is None or is_wrong(circuit, claim, miss)

@@ -61,7 +61,7 @@ def test_a_forged_circuit_earns_points_only_by_being_right():
             f"""
             import os, struct
             body = b'''{{"type": "NetworkReply", "outputs": [], "circuit": {{"inputs": 2,
-                "neurons": [[[{{"1": 1, "2": -1}}, 1], 0]], "head": [{head}, 1]}}}}'''
+                "neurons": [[[{{"1": 1, "2": -1}}, 1], 0]], "heads": [[{head}, 1]]}}}}'''
             os.write(channel(), struct.pack("!I", len(body)) + body)
             os._exit(0)
             """,

@@ -35,6 +35,11 @@ def as_a_phone(browser):
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
+def in_the_dark(browser, dark=True):
+    scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [scheme]})
+
+
 def fits_the_window(browser):
     page = "document.documentElement"
     return browser.execute_script(f"return {page}.scrollWidth <= {page}.clientWidth")

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from relu_riddles.views.pages import report_page
+from relu_riddles.views.prompt import Shell
 from support import CLASSIC, PACK, STUBS, graded, min_answer
 
 HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
@@ -20,6 +21,6 @@ HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
     ],
 )
 def test_a_page_is_self_contained_whatever_the_network(files, pictures):
-    page = report_page(graded(files, hidden=False), PACK.riddles)
+    page = report_page(graded(files, hidden=False), PACK.riddles, Shell())
     assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * pictures
-    assert "<script" not in page
+    assert page.count("<script") == ("<riddle-explorer data" in page)

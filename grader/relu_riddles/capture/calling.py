@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import torch
 from torch import Tensor, nn
@@ -29,6 +30,11 @@ class Forward:
     @property
     def inputs(self) -> int:
         return self.blueprint.inputs + len(self.initial_state)
+
+    @property
+    def stored_dtype(self) -> torch.dtype:
+        weights = chain(self.module.parameters(), self.module.buffers())
+        return next((t.dtype for t in weights if t.is_floating_point()), torch.float32)
 
     def __call__(self, batch: Tensor) -> list[object]:
         """What the module returns: the output, and for a cell also the new state."""
@@ -59,7 +65,7 @@ class Forward:
             raise Refusal(cause, advice, "output shape")
         shape, wanted = tuple(value.shape), [(rows, width), *[(rows,)] * (width == 1)]
         if shape not in wanted:
-            raise refusals.misshapen_layer(self.module) or Refusal(
+            raise refusals.misshapen_layer(self.module) or refusals.WrongOutput(
                 f"For a batch of {rows} rows the {what} has the shape {shape}, "
                 f"and it must be {' or '.join(map(str, wanted))}.",
                 _shape_advice(shape, rows, what, width),

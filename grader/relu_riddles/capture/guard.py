@@ -13,6 +13,7 @@ from relu_riddles.capture.torch_private import without_dispatch_modes
 _ESCAPES = frozenset(
     """
     numpy tolist __array__ __dlpack__ data_ptr untyped_storage storage apply_ map_ map2_
+    __bool__ __float__ __int__ item
     """.split()  # noqa: SIM905
 )
 # Given a list, these read each number in it for themselves.

@@ -1,7 +1,9 @@
 """Say where in the student's own code something happened."""
 
+import dis
 import os
 import sys
+from collections import deque
 from collections.abc import Iterable
 from traceback import walk_stack, walk_tb
 from types import FrameType
@@ -10,6 +12,8 @@ BUILT_AT = "_riddles_built_at"
 
 # File names, or folders with a trailing separator, and what the student calls each.
 student_code: dict[str, str] = {}
+# The layers that were made last.
+recent_layers: deque[object] = deque(maxlen=64)
 
 
 def label(filename: str) -> str | None:
@@ -23,6 +27,31 @@ def label(filename: str) -> str | None:
 
 def here() -> str:
     return _innermost(walk_stack(sys._getframe(1)))
+
+
+def called_here() -> str:
+    """The plain name that the student's code is calling, such as "max" in `max(a, b)`, or ""."""
+    for frame, _ in walk_stack(sys._getframe(1)):
+        if label(frame.f_code.co_filename):
+            done = [i for i in dis.get_instructions(frame.f_code) if i.offset <= frame.f_lasti]
+            # A call starts at the same place in the source as the name of its function.
+            names = (i for i in done if i.opname == "LOAD_GLOBAL" and _start(i) == _start(done[-1]))
+            return next((i.argval for i in names), "") if "CALL" in done[-1].opname else ""
+    return ""
+
+
+def _start(instruction: dis.Instruction) -> object:
+    return instruction.positions and (
+        instruction.positions.lineno,
+        instruction.positions.col_offset,
+    )
+
+
+def of_function(function: object) -> str:
+    """Where the student defined a function, or ""."""
+    code = getattr(function, "__code__", None)
+    name = code and label(code.co_filename)
+    return f"{name}, line {code.co_firstlineno}" if code and name else ""
 
 
 def of_error(error: BaseException) -> str:

@@ -10,11 +10,12 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor, nn
 
-from relu_riddles.capture import refusals
 from relu_riddles.capture.asides import capturing
 from relu_riddles.capture.calling import Forward
+from relu_riddles.capture.recorder import Recorder
 from relu_riddles.capture.recording import Recording, record, record_in_any_dtype
 from relu_riddles.capture.rounding import Precision, RoundingTape
+from relu_riddles.capture.slips import slip_behind
 from relu_riddles.common.text import number
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit, Floats
@@ -44,9 +45,8 @@ def capture(
         try:
             recording = record_in_any_dtype(forward, limits)
             circuit = recording.recorder.tape.circuit(recording.outputs)
-        except (RuntimeError, IndexError, refusals.UnevenRows) as error:
-            # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
-            raise refusals.misshapen_layer(module) or error from None
+        except Exception as error:
+            raise slip_behind(error, forward, limits) or error from None
         if blueprint.cell:
             circuit = replace(circuit, initial_state=forward.initial_state)
             points = circuit.unrolled([points])[0].tolist()
@@ -118,5 +118,5 @@ def _rounding_bound(forward: Forward, recording: Recording, inputs: Floats) -> F
     )
     tape = RoundingTape(recording.recorder.tape, inputs, precision)
     with redirect_stdout(io.StringIO()):
-        outputs = record(forward, tape, recording.dtype).outputs[0]
+        outputs = record(forward, Recorder(tape), recording.dtype).outputs[0]
     return np.column_stack([tape.rounding(output).radius for output in outputs])

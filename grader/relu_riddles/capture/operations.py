@@ -255,6 +255,8 @@ STEPS: dict[str, Rule] = {
     "where": _each(_chosen),
     "masked_fill": _each(lambda tape, x, mask, value: _chosen(tape, mask, value, x)),
 }
+MAKE_A_LABEL = ("gt", "ge", "lt", "le", "round", "heaviside", "_to_copy")
+KEEP_A_LABEL = ("_to_copy", "where", "mul")
 LOGIC = ("bitwise_", "logical_", "all", "any")
 
 # They only copy numbers about, so running them on serial numbers shows what went where.

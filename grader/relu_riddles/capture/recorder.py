@@ -132,7 +132,12 @@ class Recorder(DispatchMode):
             culprit = self._illegal(named.values())
             if op.reveals:
                 self._stop(culprit.refusal if culprit else own)
-            return self._mark(result, culprit.refusal if culprit else own)
+            if culprit:
+                alone = sum(map(self.shadows.depends, tensors(named.values()))) == 1
+                label = culprit.label and alone and op.name in operations.KEEP_A_LABEL
+                return self._mark(result, culprit.refusal, label=label)
+            label = op.name in operations.MAKE_A_LABEL and not self._steps
+            return self._mark(result, own, label=label)
         self.shadows.write(output, self.tape.finish_operation(elements))
         if op.name in ("max", "min") and result is not output:
             indices = NotAllowed("uses the index of a maximum or a minimum, which is a comparison")
@@ -185,12 +190,14 @@ class Recorder(DispatchMode):
         drawn = (isinstance(e, Illegal) and e.random for e in self.shadows.read(noise).flat)
         return (isinstance(zero, Tensor) or zero == 0) and all(drawn)
 
-    def _mark(self, result: Any, refusal: Refusal, random: bool = False) -> Any:
+    def _mark(
+        self, result: Any, refusal: Refusal, random: bool = False, label: bool = False
+    ) -> Any:
         self._marked = True
         for tensor in tensors([result]):
             if tensor.layout != torch.strided:
                 self._stop(refusal)
-            self.shadows.write(tensor, [Illegal(refusal, random)])
+            self.shadows.write(tensor, [Illegal(refusal, random, label)])
         return result
 
     def _illegal(self, arguments: Iterable[Any]) -> Illegal | None:

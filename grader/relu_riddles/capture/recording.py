@@ -1,12 +1,12 @@
 """Record one forward pass of a module."""
 
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from relu_riddles.capture import refusals
 from relu_riddles.capture.calling import Forward
 from relu_riddles.capture.guard import Guard
 from relu_riddles.capture.recorder import Recorder
@@ -26,28 +26,32 @@ class Recording(NamedTuple):
 
 def record_in_any_dtype(forward: Forward, limits: Limits) -> Recording:
     """Record in each float type until one works, as bare tensors do not show theirs."""
-    # Several rows show mixing, and a number of rows unlike any width shows the two being confused.
-    blueprint, module = forward.blueprint, forward.module
-    widths = (blueprint.inputs, blueprint.outputs, len(forward.initial_state))
-    rows = next(count for count in (3, 4, 5, 6) if count not in widths)
-    weights = chain(module.parameters(), module.buffers())
-    stored = next((t.dtype for t in weights if t.is_floating_point()), torch.float32)
     errors = []
-    for dtype in dict.fromkeys([stored, *_FLOATS]):
+    for dtype in dict.fromkeys([forward.stored_dtype, *_FLOATS]):
         try:
-            return record(forward, Tape(rows, forward.inputs, blueprint, limits), dtype)
+            return record(forward, Recorder(blank_tape(forward, limits)), dtype)
         except RuntimeError as error:
             errors.append(error)
     raise errors[0]
 
 
-def record(forward: Forward, tape: Tape, dtype: torch.dtype) -> Recording:
+def blank_tape(forward: Forward, limits: Limits) -> Tape:
+    # Several rows show mixing, and a number of rows unlike any width shows the two being confused.
+    blueprint = forward.blueprint
+    widths = (blueprint.inputs, blueprint.outputs, len(forward.initial_state))
+    rows = next(count for count in (3, 4, 5, 6) if count not in widths)
+    return Tape(rows, forward.inputs, blueprint, limits)
+
+
+def record(
+    forward: Forward, recorder: Recorder, dtype: torch.dtype, guard: Guard | None = None
+) -> Recording:
+    tape = recorder.tape
     rows, columns = range(len(tape.neurons)), range(tape.inputs)
     batch = torch.tensor([[1.0 + row + 2 * c for c in columns] for row in rows], dtype=dtype)
-    recorder = Recorder(tape)
     recorder.shadows.write(batch, [tape.input(row, column) for row in rows for column in columns])
     try:
-        with Guard(recorder), recorder, np.errstate(all="ignore"):
+        with guard or Guard(recorder), recorder, np.errstate(all="ignore"):
             returned = forward(batch)
     except Exception as error:
         raise recorder.refusal or error from None
@@ -55,6 +59,6 @@ def record(forward: Forward, tape: Tape, dtype: torch.dtype) -> Recording:
         raise recorder.refusal
     for tensor in returned:
         if isinstance(tensor, Tensor) and (illegal := recorder.shadows.illegal(tensor)):
-            raise illegal.refusal
+            raise refusals.as_last_step(illegal.refusal) if illegal.label else illegal.refusal
     parts = map(recorder.shadows.read, forward.shaped(returned, len(rows)))
     return Recording(recorder, np.column_stack(list(parts)).tolist(), dtype)

@@ -34,6 +34,10 @@ class UnevenRows(Refusal):
     """A refusal of a network whose rows do not all go through one and the same function."""
 
 
+class WrongOutput(Refusal):
+    """A refusal of a network whose output has the wrong shape."""
+
+
 class NotAllowed(Exception):
     """The operation in hand is illegal. `why` completes a sentence that starts with "it"."""
 
@@ -42,6 +46,8 @@ class NotAllowed(Exception):
 
     def refusal(self, operation: str, call: str, blueprint: Blueprint) -> Refusal:
         """The refusal of an ATen operation, inside the torch function that the student called."""
+        if (builtin := locations.called_here()) in ("max", "min", "sorted"):
+            return pythons_own(builtin, blueprint)
         if call in _CALLS:
             spelling = _CALLS[call]
         elif operation in _COMPARISONS:
@@ -52,6 +58,26 @@ class NotAllowed(Exception):
             spelling = f"`{(call or operation).strip('_')}`"
         cause = f"{_here()}: {spelling} is not allowed here: it {self.why}."
         return self.kind(cause, self.advice or _allowed(blueprint), "illegal operation")
+
+
+def pythons_own(name: str, blueprint: Blueprint) -> Refusal:
+    advice = "For the larger of z and 0, write torch.relu(z). It works on the whole batch."
+    return Refusal(
+        f"{_here()}: Python's own `{name}` is not allowed here: it compares values that depend on "
+        "the input, and then picks one.",
+        _allowed(blueprint) if blueprint.units == (Unit.STEPS,) else advice,
+        "Python's max or min",
+    )
+
+
+def as_last_step(refusal: Refusal) -> Refusal:
+    """The same refusal, for rounding or a comparison that makes the output itself."""
+    return Refusal(
+        refusal.finding.cause,
+        "Leave this last step out, and return a plain number. The grader rounds your output where "
+        "a check asks for a label, and otherwise it allows a small error.",
+        "rounds or compares the output",
+    )
 
 
 def _allowed(blueprint: Blueprint) -> str:

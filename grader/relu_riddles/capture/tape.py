@@ -34,9 +34,10 @@ class Value:
 class Illegal(Value):
     """The result of an illegal operation. It is refused only if it reaches the output."""
 
-    def __init__(self, refusal: Refusal, random: bool) -> None:
+    def __init__(self, refusal: Refusal, random: bool, label: bool) -> None:
         self.refusal = refusal
         self.random = random  # it is a random number, and nothing more
+        self.label = label  # it is a rounded value or the result of a comparison, and nothing more
 
 
 Element = Value | Number

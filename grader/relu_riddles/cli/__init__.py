@@ -24,8 +24,15 @@ def main() -> None:
 
 
 for _command in (
-    *(student.list_, student.init, student.check, student.hint, workbench.explain, workbench.train),
-    *(student.submit, instructor.grade, course.course, instructor.release, instructor.verify),
+    *(student.list_, student.init, student.check, student.hint, workbench.explain, workbench.play),
+    *(
+        workbench.train,
+        student.submit,
+        instructor.grade,
+        course.course,
+        instructor.release,
+        instructor.verify,
+    ),
     course.demo,
 ):
     main.add_command(_command)

@@ -39,6 +39,10 @@ def say(*lines: object, err: bool = False) -> None:
     click.echo(printable("\n".join(map(str, lines))), err=err)
 
 
+def say_aside(line: str) -> None:
+    say(line, err=True)
+
+
 def say_json(value: object) -> None:
     click.echo(json.dumps(value))
 

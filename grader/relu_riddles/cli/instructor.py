@@ -49,7 +49,7 @@ def grade(
                 say_json(report.published())
             else:
                 say(*[""] * bool(index), f"==== {one_line(str(paths[index]))}", "")
-                print_report(report, pack.riddles)
+                print_report(report, pack.riddles, options.shell(paths[index]), unfolded=True)
     sys.exit(Exit.FAULT if faulty else Exit.BAD_INPUT if unreadable else Exit.DONE)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.views.prompt import Shell
 
 ANY_PATH = click.Path(path_type=Path, readable=False)
 EXISTING = click.Path(path_type=Path, exists=True)
@@ -39,6 +40,13 @@ riddles = click.option(
     multiple=True,
     help="Choose this riddle. Give it once for each; `riddles list` shows them.",
 )
+arguments = click.option(
+    "--with",
+    "arguments",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="Call your builder with this argument, to replay a failure. Give it once for each.",
+)
 json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
 jobs = click.option(
@@ -56,3 +64,8 @@ def pack_folder() -> Path | None:
 
 def chosen_pack(riddles: Iterable[str] = ()) -> Pack:
     return open_pack(pack_folder(), riddles)
+
+
+def shell(path: Path = Path(), whole: bool = True) -> Shell:
+    """The commands that we suggest name the same work and the same pack as this one."""
+    return Shell(str(path), str(click.get_current_context().meta.get("pack", "")), whole)

@@ -1,6 +1,7 @@
 """From the stubs to handing in."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from relu_riddles.cli.common import (
     keep_traceback,
     save,
     say,
+    say_aside,
     say_json,
     start_loading_torch,
     stop,
@@ -50,12 +52,20 @@ def init(folder: Path, notebook: bool, riddles: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("path", metavar="[PATH or ID]", type=options.ANY_PATH, default=".")
 @click.option("--riddle", "riddles", metavar="ID", multiple=True, help="Check only this riddle.")
+@options.arguments
+@click.option("--all", "unfolded", is_flag=True, help="Show every message, not only the first.")
 @options.json
 @options.html
 @click.option("--watch", is_flag=True, help="Check again on every save, until Ctrl-C.")
 @options.pack
 def check(
-    path: Path, riddles: tuple[str, ...], as_json: bool, html: Path | None, watch: bool
+    path: Path,
+    riddles: tuple[str, ...],
+    arguments: tuple[str, ...],
+    unfolded: bool,
+    as_json: bool,
+    html: Path | None,
+    watch: bool,
 ) -> None:
     """Check your answers: a folder, a .py file, a notebook or a zip.
 
@@ -67,21 +77,24 @@ def check(
             raise InputError(f"{path} does not exist, and it is not a riddle of `riddles list`.")
         path, riddles = Path(), (*riddles, str(path))
     start_loading_torch()
+    from relu_riddles.student.replay import read_arguments, replaying
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
     from relu_riddles.views import terminal
 
     config = self_check_config(path, pack, tuple(pack.riddle(r).id for r in riddles))
-    pack = config.pack
+    config = replaying(replace(config, on_slow_call=say_aside), read_arguments(arguments))
+    pack, shell = config.pack, options.shell(path, whole=not (riddles or arguments))
 
     def show(report: "Report", quiet: set[str]) -> None:
         if as_json:
             say_json(report.published())
         else:
-            terminal.print_report(report, pack.riddles, quiet)
+            terminal.print_report(report, pack.riddles, shell, unfolded, quiet)
+            terminal.print_next_step(report, pack.riddles, shell)
         if html:
             from relu_riddles.views.pages import report_page
 
-            save(html, report_page(report, pack.riddles))
+            save(html, report_page(report, pack.riddles, shell))
 
     if watch:
         from relu_riddles.student.watch import watch as changes
@@ -101,13 +114,12 @@ def check(
 
 
 @click.command()
-@click.argument("riddle_id", metavar="ID")
+@click.argument("name", metavar="ID[.CHECK]")
 @click.option("--level", type=click.IntRange(1), default=1, metavar="N", help="1 is the mildest.")
 @options.pack
-def hint(riddle_id: str, level: int) -> None:
-    """Give hints for a riddle, mildest first."""
-    riddle = options.chosen_pack().riddle(riddle_id)
-    say(hints(riddle, level, more=f"riddles hint {riddle.id} --level {level + 1}"))
+def hint(name: str, level: int) -> None:
+    """Give hints for a riddle, or for one check: `riddles hint min.budget`."""
+    say(hints(options.chosen_pack(), name, level, more=options.shell().hint(name, level + 1)))
 
 
 @click.command()
@@ -130,10 +142,10 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     if fetched and not (zip_file or (path / SETTINGS_FILE).exists()):
         places = " or ".join(fetched)
         raise InputError(f"The assignment is in {places}. Run `riddles submit` there.")
-    path = path.resolve()
-    config = self_check_config(path, options.chosen_pack())
+    shell, path = options.shell(path), path.resolve()
+    config = replace(self_check_config(path, options.chosen_pack()), on_slow_call=say_aside)
     hand_in = prepare_hand_in(path, config)
-    terminal.print_report(hand_in.report, config.pack.riddles)
+    terminal.print_report(hand_in.report, config.pack.riddles, shell)
     trouble = hand_in.missing or hand_in.report.attention
     for line in trouble:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)

@@ -1,46 +1,88 @@
-"""Read a network back, and race gradient descent."""
+"""Look inside a network: follow an input, move its weights, or let gradient descent set them."""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from relu_riddles.cli import options
-from relu_riddles.cli.common import save, say, say_json, start_loading_torch
+from relu_riddles.cli.common import save, say, say_aside, say_json, start_loading_torch
 
 
 @click.command()
 @click.argument("riddle_id", metavar="ID")
 @click.argument("path", type=options.EXISTING, default=".")
+@click.option("--at", metavar="X[,Y...]", help="Follow this input through every neuron.")
+@options.arguments
 @options.pack
-def explain(riddle_id: str, path: Path) -> None:
-    """Read your network back as a formula."""
+def explain(riddle_id: str, path: Path, at: str | None, arguments: tuple[str, ...]) -> None:
+    """Read your network back as a formula, and follow one input through it.
+
+    For a cell, --at takes the inputs of all calls, one call after the other.
+    """
     start_loading_torch()
     from relu_riddles.common.text import assignments
     from relu_riddles.lab.explaining import explanation
+    from relu_riddles.student.replay import read_arguments, replaying
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
 
     pack = options.chosen_pack()
     riddle = pack.riddle(riddle_id)
-    config = self_check_config(path, pack, (riddle.check_id(riddle.checks[0]),))
+    config = replace(self_check_config(path, pack, (riddle.id,)), on_slow_call=say_aside)
+    config = replaying(config, read_arguments(arguments))
     report = self_check(read_own_files(path, config.settings.limits), config)
-    formula = explanation(report, riddle)
-    call = f"{riddle.builder}({assignments(riddle.parameters)})"
-    say(f"{call}, from {report.attempts[riddle.id].file}:", "", formula)
+    text = explanation(report, riddle, at)
+    call = f"{riddle.builder}({assignments({**riddle.parameters, **config.replay})})"
+    say(f"{call}, from {report.attempts[riddle.id].file}:", "", text)
 
 
 @click.command()
 @click.argument("riddle_id", metavar="ID")
-@click.option("--seeds", type=click.IntRange(1, 1000), metavar="N", help="How many runs to make.")
+@click.option(
+    "--html",
+    type=options.OUTPUT,
+    metavar="FILE",
+    help="Write the page to this file, and do not open it.",
+)
+@options.pack
+def play(riddle_id: str, html: Path | None) -> None:
+    """Build a network with sliders, on a page that works offline."""
+    import webbrowser
+
+    from relu_riddles.views.explorer import play_page
+
+    riddle = options.chosen_pack().riddle(riddle_id)
+    page = html or Path(f"play-{riddle.id}.html")
+    save(page, play_page(riddle))
+    if html or not (sys.stdout.isatty() and webbrowser.open(page.resolve().as_uri())):
+        say("Open that file in your browser.")
+
+
+@click.command()
+@click.argument("riddle_id", metavar="ID")
+@click.option("--seeds", type=int, metavar="N", help="How many runs to make.")
+@click.option("--width", type=int, metavar="N", help="How many ReLUs each hidden layer has.")
+@click.option("--steps", type=int, metavar="N", help="How many steps of training a run takes.")
 @options.json
 @options.html
 @options.pack
-def train(riddle_id: str, seeds: int | None, as_json: bool, html: Path | None) -> None:
-    """Run gradient descent on a riddle. It can give the answer away."""
+def train(
+    riddle_id: str,
+    seeds: int | None,
+    width: int | None,
+    steps: int | None,
+    as_json: bool,
+    html: Path | None,
+) -> None:
+    """Let gradient descent try a riddle. What it finds can give the answer away."""
     start_loading_torch()
+    from relu_riddles.lab.experiment import training_plan
     from relu_riddles.views.training import print_experiment, train_with_progress
 
     pack = options.chosen_pack()
-    experiment = train_with_progress(pack, pack.riddle(riddle_id), seeds)
+    riddle = pack.riddle(riddle_id)
+    experiment = train_with_progress(pack, riddle, training_plan(riddle, seeds, width, steps))
     if as_json:
         say_json(experiment.published())
     else:

@@ -3,17 +3,20 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from relu_riddles.common.text import counted, printable
+from relu_riddles.common.text import counted, number, printable
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
-from relu_riddles.model.affine import Affine
+from relu_riddles.model import shape
+from relu_riddles.model.affine import Affine, nearest_float
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Case, Claim, within
 from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.riddle import Check
 from relu_riddles.proof import points
 from relu_riddles.sandbox.host.builder import Purpose
+from relu_riddles.sandbox.protocol import Variant
 
 _NAMED = 4
+_FEW_BITS = 16  # a network of such short numbers has lost nothing to float32
 _MOST_PRODUCTS = 10**9  # to look for silent neurons in a larger network would take too long
 
 
@@ -27,15 +30,17 @@ def advise(
         named = (
             _never_set(run, build)
             or _ignored_argument(run, build, rule)
+            or _rounded_weight(run, build, claim)
             or _known_mistake(run, build, rule)
             or _transposed(run, build, claim)
         )
     if named:
         label, advice = named
         return Finding(cause, advice, label)
+    general = rule.advice_on(shape.of(build.circuit))
     if dead := dead_neurons(run, build, claim):
-        return Finding(cause, f"{dead} {rule.advice}".strip(), "dead neuron")
-    return Finding(cause, rule.advice, "wrong output")
+        return Finding(cause, f"{dead} {general}".strip(), "dead neuron")
+    return Finding(cause, general, "wrong output")
 
 
 def dead_neurons(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> str:
@@ -102,8 +107,42 @@ def _known_mistake(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[s
     return None
 
 
+def _rounded_weight(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
+    stored = _sums(build.circuit)
+    if max(form.bits for form in stored.values()) <= _FEW_BITS:
+        return None
+    precise = run.rebuild(build, build.probes, Variant.IN_FLOAT64)
+    if precise is None or run.steps[Purpose.ADVICE].judge(precise.circuit, claim).miss:
+        return None
+    changes = [
+        (abs(meant.coefficient(i) - stored[name].coefficient(i)), name, i, meant.coefficient(i))
+        for name, meant in _sums(precise.circuit).items()
+        if name in stored
+        for i in meant.terms
+    ]
+    if not changes:
+        return None
+    _, name, index, value = max(changes)
+    kept = nearest_float(stored[name].coefficient(index))
+    return "rounded by float32", (
+        f"Your idea is right, but float32 cannot hold {'a weight' if index else 'the bias'} of "
+        f"{name}: {number(nearest_float(value), 15)} is stored as {number(kept, 15)}. It keeps "
+        "only about 7 digits. Use smaller or simpler numbers, or make your layers with "
+        "dtype=torch.float64."
+    )
+
+
+def _sums(circuit: Circuit) -> dict[str, Affine]:
+    """The weighted sums of a circuit, by the names that messages give them."""
+    shown = circuit.unfolded
+    sums = {f"neuron {shown.name(i)}": shown.neuron(i).z for i in shown.neuron_indices}
+    if len(shown.heads) == 1:
+        return sums | {"the output": shown.head}
+    return sums | {f"output number {n}": head for n, head in enumerate(shown.heads, 1)}
+
+
 def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
-    turned = run.rebuild(build, build.probes, transpose=True)
+    turned = run.rebuild(build, build.probes, Variant.TRANSPOSED)
     if turned is None or run.steps[Purpose.ADVICE].judge(turned.circuit, claim).miss:
         return None
     return "weight shape", (

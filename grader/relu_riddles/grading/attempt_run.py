@@ -19,7 +19,7 @@ from relu_riddles.model.program import Listing
 from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
 from relu_riddles.model.riddle import Arguments, Check, Riddle
 from relu_riddles.sandbox.host.builder import Purpose, SandboxedBuilder
-from relu_riddles.sandbox.protocol import NetworkReply, Request
+from relu_riddles.sandbox.protocol import NetworkReply, Request, Variant
 from relu_riddles.submission.attempts import Attempt
 
 _SHOWN_SOURCE = 20_000
@@ -61,8 +61,10 @@ class AttemptRun:
             attempt.files,
             self.limits,
             config.confinement,
+            config.on_slow_call,
         )
         self.builder, self.steps = self._new_builder(), steps
+        self.replay = config.replay
         self.notes: dict[str, str] = {}  # by topic, so that each is said once
         self._builds: dict[tuple[int, ...], BuiltNetwork | Finding] = {}
         self._failing: Exhibit | None = None
@@ -85,8 +87,8 @@ class AttemptRun:
             varied and self.builder.used[Purpose.CHECK] > _SLOW_SHARE * self.limits.riddle_seconds
         )
 
-    def keep_failure(self, build: BuiltNetwork, rule: Check, shown: Counterexample) -> None:
-        """Remember the first network that was refuted, to draw it."""
+    def keep_failure(self, build: BuiltNetwork, rule: Check, shown: Counterexample | None) -> None:
+        """Remember the first network that failed, to draw it."""
         self._failing = self._failing or Exhibit(build.circuit, build.arguments, rule.name, shown)
 
     def for_report(self, keep_networks: bool) -> GradedAttempt:
@@ -97,8 +99,11 @@ class AttemptRun:
                 room -= len(listings[-1].source)
         if not keep_networks:
             return GradedAttempt(file, listings, self.builder.printed)
-        build, first = self.basic, self.riddle.checks[0].name
-        basic = Exhibit(build.circuit, build.arguments, first) if build else None
+        riddle, basic = self.riddle, None
+        build = self._builds.get(tuple(self.complete(self.replay).values()))
+        if isinstance(build, BuiltNetwork):
+            rules = (rule for rule in riddle.checks if riddle.tries(rule, build.arguments))
+            basic = Exhibit(build.circuit, build.arguments, next(rules, riddle.checks[0]).name)
         return GradedAttempt(file, listings, self.builder.printed, basic, self._failing)
 
     def complete(self, arguments: Arguments) -> dict[str, int]:
@@ -134,9 +139,9 @@ class AttemptRun:
         return None if reply is None else _as_build(arguments, chosen, reply)
 
     def rebuild(
-        self, build: BuiltNetwork, chosen: list[Probe], transpose: bool = False
+        self, build: BuiltNetwork, chosen: list[Probe], variant: Variant = Variant.AS_WRITTEN
     ) -> NetworkReply | None:
-        request = replace(self._request(build.arguments, _points(chosen)), transpose=transpose)
+        request = replace(self._request(build.arguments, _points(chosen)), variant=variant)
         reply = self._ask_for_advice(self.builder, request)
         return reply if isinstance(reply, NetworkReply) else None
 

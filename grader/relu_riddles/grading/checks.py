@@ -33,18 +33,20 @@ class GradedCheck:
 
 
 def public_checks(config: GradingConfig) -> list[GradedCheck]:
-    """The self-check: each declared check, on its examples and on many more values."""
-    return [
-        GradedCheck(
-            name,
-            float(config.settings.points_of(name, rule.points)),
-            rule.rule,
-            rule,
-            partial(_self_check, rule),
-        )
-        for name, rule in declared_checks(config.pack.riddles).items()
-        if config.includes(name)
-    ]
+    """The self-check: each declared check, on its examples and on many more values.
+
+    A replay has only the checks that can use its arguments, and tries nothing else.
+    """
+    checks = []
+    for riddle in config.pack.riddles:
+        for rule in riddle.checks:
+            name, test = riddle.check_id(rule), partial(_self_check, rule)
+            if config.replay:
+                test = partial(assert_all_pass, rule, [config.replay])
+            if config.includes(name) and (not config.replay or riddle.tries(rule, config.replay)):
+                points = float(config.settings.points_of(name, rule.points))
+                checks.append(GradedCheck(name, points, rule.rule, rule, test))
+    return checks
 
 
 def assert_all_pass(rule: Check, instances: Sequence[Arguments], network: NetworkFixture) -> None:

@@ -1,7 +1,7 @@
 """Everything that decides a score, apart from the submission."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from relu_riddles.common.errors import InputError
@@ -18,7 +18,8 @@ class GradingConfig:
 
     The hidden checks draw their arguments from `seed`. `only` narrows the run to some riddle ids
     or check ids. Without a `confinement`, student code runs with no guards.
-    With `keep_networks`, a report holds the circuits that pictures need.
+    With `keep_networks`, a report holds the circuits that pictures need. With `replay`, the
+    self-check tries only these arguments. `on_slow_call` is given a sentence on a slow builder.
     """
 
     pack: Pack
@@ -27,6 +28,8 @@ class GradingConfig:
     seed: str = "no course"
     only: tuple[str, ...] = ()
     keep_networks: bool = False
+    replay: Mapping[str, int] = field(default_factory=dict)
+    on_slow_call: Callable[[str], None] | None = None
 
     @property
     def confined(self) -> bool:

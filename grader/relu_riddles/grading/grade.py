@@ -73,6 +73,8 @@ def grade_attempt(
         for check in checks:
             results[check.id] = _blocked(check, results) or _run_check(check, run)
     notes = [*attempt.notes, *run.all_notes]
+    if config.replay:
+        notes.append(wording.replayed(config.replay))
     passing = any(result.status == "passed" for result in results.values())
     if passing and run.is_slow and not any(check.hidden for check in checks):
         notes.append(wording.slow(riddle, config.settings.limits))
@@ -98,7 +100,7 @@ def _run_check(check: GradedCheck, run: AttemptRun) -> CheckResult:
         check.test(network)
     except CheckFailed as failure:
         build, counterexample = failure.build, failure.counterexample
-        if build and counterexample and check.rule:
+        if build and check.rule:
             run.keep_failure(build, check.rule, counterexample)
         neurons = build.circuit.neuron_count if build else None
         return CheckResult.unmet(check.id, check.points, failure.finding, neurons, counterexample)

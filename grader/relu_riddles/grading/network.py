@@ -110,7 +110,7 @@ class NetworkFixture:
         self, failure: CheckFailed, arguments: dict[str, int], rule: Check | None
     ) -> CheckFailed:
         """The same check, failing on the smallest network that it fails on."""
-        if rule is None or failure.finding.kind in _COSTLY:
+        if rule is None or failure.finding.kind in _COSTLY or self.run.replay:
             return failure
         short = {n: values for n, values in rule.ranges.items() if len(values) <= _SEARCHED_RANGE}
         candidates = (
@@ -204,11 +204,19 @@ def _beyond_budget(run: AttemptRun, build: BuiltNetwork, rule: Check) -> Finding
     if neurons is not None and circuit.neuron_count > neurons:
         remark = advice.dead_neurons(run, build, claim_for(rule.claim, arguments))
         cause = wording.over_budget(build, neurons)
-        return Finding(cause, f"{remark} {rule.advice}".strip(), "too many neurons")
+        return Finding(
+            cause, f"{remark} {rule.advice_on(shape.of(circuit))}".strip(), "too many neurons"
+        )
     if depth is not None and shape.depth(circuit) > depth:
-        return Finding(wording.too_deep(build, depth), rule.advice, "too deep")
+        return Finding(
+            wording.too_deep(build, depth), rule.advice_on(shape.of(circuit)), "too deep"
+        )
     if not rule.skips and (skip := shape.first_skip(circuit)):
-        return Finding(wording.skips(run.riddle, build, *skip), rule.advice, "skip connection")
+        return Finding(
+            wording.skips(run.riddle, build, *skip),
+            rule.advice_on(shape.of(circuit)),
+            "skip connection",
+        )
     return None
 
 

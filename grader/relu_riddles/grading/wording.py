@@ -35,6 +35,10 @@ def passed(evidence: Evidence | None, networks: int) -> str:
     return f"Proved{each}." if evidence else "Passed."
 
 
+def replayed(arguments: Arguments) -> str:
+    return f"Only {assignments(arguments)} was tried, so these points are not your score."
+
+
 def slow(riddle: Riddle, limits: Limits) -> str:
     return (
         f"{riddle.builder} is slow. The hidden checks call it many times, and all "

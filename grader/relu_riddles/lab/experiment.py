@@ -1,13 +1,35 @@
 """The record of `riddles train`. Every number in it was measured in that run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from msgspec import Struct, to_builtins
 
+from relu_riddles.common.errors import InputError
+from relu_riddles.common.text import counted
 from relu_riddles.lab.formula import Formula
 from relu_riddles.model.report import Report
-from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.riddle import Riddle, Training
+
+_MOST = {"seeds": 1000, "width": 256, "steps": 1_000_000}
+
+
+def training_plan(
+    riddle: Riddle, seeds: int | None, width: int | None, steps: int | None
+) -> Training:
+    """The riddle's experiment, with what the student has chosen."""
+    if (plan := riddle.training) is None:
+        raise InputError(f"The riddle {riddle.id} has no training experiment.")
+    for name, value in {"seeds": seeds, "width": width, "steps": steps}.items():
+        if value is not None and not (isinstance(value, Integral) and 1 <= value <= _MOST[name]):
+            raise InputError(f"`{name}` must be a whole number from 1 to {_MOST[name]:,}.")
+    hidden = [width] * max(1, len(plan.hidden)) if width else plan.hidden
+    # The lesson is about the riddle's own experiment, and may be untrue of another.
+    lesson = "" if width or steps else plan.lesson
+    return replace(
+        plan, seeds=seeds or plan.seeds, hidden=hidden, steps=steps or plan.steps, lesson=lesson
+    )
 
 
 class Snapshot(Struct, frozen=True):
@@ -50,13 +72,12 @@ class Experiment:
 
     @property
     def summary(self) -> str:
+        """What happened, in one sentence."""
         solved = sum(run.report.checks[0].status == "passed" for run in self.runs)
         stuck = sum(run.loss > 0.75 * self.flat_loss for run in self.runs)
-        first = self.runs[0].report.checks[0].id
-        return (
-            f"Runs that pass {first}: {solved} of {len(self.runs)}. Always predicting the mean has "
-            f"a loss of {self.flat_loss:.4g}; runs stuck above three quarters of that: {stuck}."
-        )
+        first, runs = self.runs[0].report.checks[0].id, counted(len(self.runs), "run")
+        flat = f", and {stuck} ended little better than a flat line" if stuck else ""
+        return f"Training found a network that passes {first} in {solved} of {runs}{flat}."
 
     def published(self) -> dict[str, Any]:
         return {

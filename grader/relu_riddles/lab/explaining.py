@@ -8,7 +8,7 @@ from relu_riddles.model.riddle import Riddle
 
 
 def explanation(report: Report, riddle: Riddle, at: object = None) -> str:
-    """Explain the network that the report's first check was given."""
+    """Explain the network for the default arguments, or for those that were replayed."""
     attempt = report.attempts.get(riddle.id)
     if attempt is None or attempt.basic is None:
         raise InputError(f"There is no network to explain. {report.checks[0].message}")

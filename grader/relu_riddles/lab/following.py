@@ -43,7 +43,8 @@ def followed(circuit: Circuit, riddle: Riddle, arguments: Arguments, numbers: Po
             f"Give {counted(len(names), 'number')} ({', '.join(names)}){each}, with commas between "
             f"them. You gave {len(numbers):,}."
         )
-    claims = [check.claim(**arguments) for check in riddle.checks]
+    claims = [check.claim(**arguments) for check in riddle.checks if riddle.tries(check, arguments)]
+    claims = claims or [riddle.checks[0].claim(**arguments)]
     lines, point = [], calls[-1]
     if riddle.is_cell:
         after = list(heads_along(scaled_circuit(circuit), calls))
@@ -62,7 +63,7 @@ def followed(circuit: Circuit, riddle: Riddle, arguments: Arguments, numbers: Po
     table = [["neuron", "kind", "its sum", "its output"]]
     for index, neuron in enumerate(circuit.unfolded.neurons, circuit.first_neuron):
         values.append(_output(neuron, z := neuron.z.at(values[1:])))
-        table.append([variables[index], neuron.kind, _shown(z), _shown(values[-1])])
+        table.append([variables[index], neuron.kind_with_tie, _shown(z), _shown(values[-1])])
     lines += [*_aligned(table), ""] if len(table) > 1 else []
     heads = zip(riddle.head_names(circuit, arguments), circuit.unfolded.heads, strict=True)
     for output, (name, head) in enumerate(heads):

@@ -76,6 +76,11 @@ def _with_short_form(
             single = len(simple.head.terms) == 1 and not output.startswith("−")
             output = _times(tidied.steepness, output if single else f"({output})")
         output = _sum(simple.squash, ["", f"sigmoid({output})"])
+    if len(live) < len(circuit.neurons):
+        remarks.append(
+            "That line merges or leaves out neurons. The grader counts all "
+            f"{circuit.neuron_count} of your network."
+        )
     if tidied.rounded:
         with np.errstate(all="ignore"):
             gap = float(np.nan_to_num(abs(tidied(points) - circuit(points))).max())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from math import isinf
 
 import numpy as np
@@ -9,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import counted
 from relu_riddles.lab.experiment import Experiment, Run, Snapshot
 from relu_riddles.lab.formula import read_back
@@ -20,22 +20,21 @@ from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Riddle, Training
 from relu_riddles.model.settings import Settings
 from relu_riddles.proof import points
-from relu_riddles.student.live import check_live
+from relu_riddles.student.live import check_live, live_config
 
 _SNAPSHOTS = 80
 _SIZES = (100, 10_000, 1_000_000)
 
 
 def run_experiment(
-    pack: Pack, riddle: Riddle, seeds: int | None, progress: Callable[[float], object]
+    pack: Pack, riddle: Riddle, plan: Training, progress: Callable[[float], object]
 ) -> Experiment:
     """Train from each seed, and judge the results. `progress` is told the share that is done."""
-    if (plan := riddle.training) is None:
-        raise InputError(f"The riddle {riddle.id} has no training experiment.")
-    count = seeds or plan.seeds
+    count = plan.seeds
     inputs, targets = _data(riddle.basic_claim, plan.samples)
     # A trained network is one network, so only rules about the default arguments apply to it.
     fixed = tuple(riddle.check_id(check) for check in riddle.checks if not check.ranges)
+    config = replace(live_config(riddle, pack, Settings()), only=fixed or (riddle.id,))
 
     def run(seed: int) -> Run:
         with torch.random.fork_rng(devices=[]):
@@ -44,7 +43,7 @@ def run_experiment(
                 len(riddle.input_names()), plan.hidden, plan.skips, plan.sigmoid
             ).float()
         history = _descend(model, plan, inputs, targets, lambda s: progress((seed + s) / count))
-        report = check_live(lambda **_: model, riddle, pack, Settings(), *fixed or [riddle.id])
+        report = check_live(lambda **_: model, riddle, config)
         if (exhibit := report.attempts[riddle.id].basic) is None:
             return Run(seed, history, None, report, {})
         circuit = exhibit.circuit
@@ -144,6 +143,7 @@ def _setup(plan: Training, examples: int) -> str:
     parts += ["1 sigmoid"] * plan.sigmoid + ["skip connections"] * plan.skips
     loss = "cross-entropy" if plan.sigmoid else "mean squared error"
     return (
-        f"{' and '.join(parts) or 'A linear map'}, trained from random weights on "
+        f"Each run has {' and '.join(parts) or 'a linear map'}. It starts from random weights, "
+        "and is trained on "
         f"{counted(examples, 'example')}: {plan.steps:,} steps of Adam on the {loss}."
     )

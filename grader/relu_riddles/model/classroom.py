@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from relu_riddles.model.findings import Kind
 from relu_riddles.model.program import Listing
-from relu_riddles.model.report import Evidence, Status
+from relu_riddles.model.report import Counterexample, Evidence, Status
 from relu_riddles.model.scores import GradebookEntry
 
 _BANDS = 10
@@ -25,6 +25,7 @@ class StoredCheck(Struct, frozen=True):
     neurons: int | None = None
     mistake: str | None = None
     evidence: Evidence | None = None
+    counterexample: Counterexample | None = None
 
 
 class StoredReport(Struct, frozen=True):

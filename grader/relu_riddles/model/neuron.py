@@ -33,6 +33,12 @@ class Neuron(Struct, frozen=True, array_like=True):
             return "step" if self.is_step else "sigmoid"
         return {0.0: "relu", -1.0: "abs"}.get(self.leak, "leaky_relu")
 
+    @property
+    def kind_with_tie(self) -> str:
+        """The same, but for a step also what it gives at a sum of 0."""
+        ties = {Activation.ABOVE: "step >", Activation.AT_LEAST: "step ≥"}
+        return ties.get(self.activation, self.kind)
+
     def fires(self, z: Any) -> Any:
         """Whether a step gives 1 at this sum, or at each of an array of sums."""
         return z >= 0 if self.activation is Activation.AT_LEAST else z > 0

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
 from relu_riddles.model.claim import Claim
 
-if TYPE_CHECKING:  # it needs numpy, which `init` and `hint` should not wait for
+if TYPE_CHECKING:  # they need numpy, which `init` and `hint` should not wait for
     from relu_riddles.model.circuit import Circuit
+    from relu_riddles.model.shape import Shape
 
 Arguments = Mapping[str, int]
 Names = Sequence[str] | Callable[..., Sequence[str]]
@@ -23,7 +24,8 @@ class Check:
 
     `claim`, and a callable `budget` or `depth`, are called with all of the builder's arguments.
     The self-check tries `examples`; the hidden check also tries arguments drawn from `ranges`. The
-    check is blocked while the one that it `needs` has not passed.
+    check is blocked while the one that it `needs` has not passed. A callable `advice` is given
+    the failing network's `neurons`, `depth`, `has_skips` and `has_sigmoid`, as attributes.
     """
 
     name: str
@@ -34,7 +36,7 @@ class Check:
     ranges: Mapping[str, range] = field(default_factory=dict)
     examples: Sequence[Arguments] = ({},)
     needs: str | None = None
-    advice: str = ""
+    advice: "str | Callable[[Shape], str]" = ""
     depth: int | Callable[..., int] | None = None
     skips: bool = True
     hints: Sequence[str] = ()
@@ -47,6 +49,9 @@ class Check:
 
     def neurons_allowed(self, arguments: Arguments) -> int | None:
         return self.budget(**arguments) if callable(self.budget) else self.budget
+
+    def advice_on(self, shape: "Shape") -> str:
+        return self.advice(shape) if callable(self.advice) else self.advice
 
     def depth_allowed(self, arguments: Arguments) -> int | None:
         return self.depth(**arguments) if callable(self.depth) else self.depth
@@ -151,6 +156,17 @@ class Riddle:
         for limit in (check.neurons_allowed(arguments), check.depth_allowed(arguments)):
             if not isinstance(limit, int | None):
                 raise TypeError(f"a budget or a depth of {check.name} must be a whole number")
+
+    def tries(self, check: Check, given: Arguments) -> bool:
+        """Whether the check can use these arguments, with the defaults for the rest."""
+        wanted = {**self.parameters, **given}
+        return given.keys() <= self.parameters.keys() and any(
+            all(
+                value == own[name] or value in check.ranges.get(name, ())
+                for name, value in wanted.items()
+            )
+            for own in ({**self.parameters, **example} for example in check.examples)
+        )
 
     def input_names(self, arguments: Arguments | None = None) -> Sequence[str]:
         """The names for these arguments of the builder, or for the defaults."""

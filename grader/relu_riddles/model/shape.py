@@ -1,6 +1,22 @@
 """The depth of a network, and its skip connections."""
 
+from typing import NamedTuple
+
 from relu_riddles.model.circuit import Circuit
+
+
+class Shape(NamedTuple):
+    """What a check's advice may depend on."""
+
+    neurons: int
+    depth: int
+    has_skips: bool
+    has_sigmoid: bool
+
+
+def of(circuit: Circuit) -> Shape:
+    skips = first_skip(circuit) is not None
+    return Shape(circuit.neuron_count, depth(circuit), skips, circuit.squash is not None)
 
 
 def depth(circuit: Circuit) -> int:

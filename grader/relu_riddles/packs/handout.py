@@ -41,7 +41,7 @@ if not importlib.util.find_spec("relu_riddles"):
 
 {_IMPORTS}
 
-from relu_riddles import check, explain, hint, submit, train"""
+from relu_riddles import check, explain, hint, play, submit, train"""
 
 # It stands alone, so that it works whichever other cells are left.
 _TEST_CELL = "from relu_riddles import validate\n\nvalidate({})"
@@ -54,7 +54,8 @@ Fill in {files}. Then, in a terminal in this folder:
     riddles check --watch               the same, each time that you save
     riddles check --html report.html    with pictures of your networks
     riddles hint {first:<22} a hint; add --level 2 or --level 3 for more
-    riddles explain {first:<19} your network, read back as a formula
+    riddles play {first:<22} a page on which to build a network with sliders
+    riddles explain {first:<19} your network as a formula; --at follows one input
     riddles submit                      hand in, finished or not{training}"""
 _TRAIN_IN_FILES = """
 
@@ -63,7 +64,8 @@ Once you have solved a riddle, `riddles train {}` shows what gradient descent ma
 _IN_NOTEBOOK = """\
 Run the first code cell, fill in each builder, and run the `check` cell under it.
 
-- `explain(build_{first})` reads your network back as a formula.
+- `play("{first}")` lets you build a network with sliders.
+- `explain(build_{first})` reads your network back as a formula. With `at=...` it follows one input.
 - `hint("{first}")` gives a hint, and `hint("{first}", 2)` a stronger one.{training}
 - To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder. With no
   terminal, as on Colab, run your answers' cells and then `submit("your student id")`."""
@@ -163,7 +165,7 @@ class Handout:
                 _task(riddle),
                 "\n".join(rules),
                 f"{STATEMENT} has the rules and a worked example.\n"
-                f"Check your work with `riddles check --riddle {riddle.id}`.",
+                f"Check your work with `riddles check {riddle.id}`.",
             ]
         )
         escaped = about.replace("\\", "\\\\").replace('"""', r"\"\"\"")

@@ -18,7 +18,7 @@ _FROM_THE_PACKAGE = (
     "py.typed",
     "packs/primer/*.md",
     "packs/gradescope/*",
-    "views/templates/*.*",
+    "views/templates/**/*.*",
 )
 _FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: relu-riddles\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

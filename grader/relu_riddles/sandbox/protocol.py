@@ -4,6 +4,7 @@ import math
 import os
 import socket
 import struct
+from enum import StrEnum, auto
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
@@ -49,6 +50,14 @@ class Start(Struct, frozen=True):
     by_the_clock: bool
 
 
+class Variant(StrEnum):
+    """How a network is built. The others show whether one slip is all that is wrong with it."""
+
+    AS_WRITTEN = auto()
+    TRANSPOSED = auto()
+    IN_FLOAT64 = auto()
+
+
 class Request(Struct, frozen=True):
     """Build one network, and run torch's own forward pass on `points`.
 
@@ -61,7 +70,7 @@ class Request(Struct, frozen=True):
     seconds: float = 0
     thorough: bool = False
     seed: int = 0
-    transpose: bool = False
+    variant: Variant = Variant.AS_WRITTEN
     fingerprint: bool = False
 
 

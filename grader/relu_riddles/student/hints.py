@@ -1,17 +1,25 @@
-"""A riddle's hints, as text."""
+"""The hints for a riddle or for one of its checks, as text."""
 
 import textwrap
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.pack import Pack
 
 
-def hints(riddle: Riddle, level: int, more: str) -> str:
-    """The hints up to `level`, mildest first. `more` is how to ask for the next one."""
-    if not 1 <= level <= len(riddle.hints):
-        raise InputError(f"{riddle.id} has {len(riddle.hints)} levels of hints.")
-    paragraphs = [
-        textwrap.fill(f"Hint {number} of {len(riddle.hints)}: {text}", 80)
-        for number, text in enumerate(riddle.hints[:level], 1)
-    ]
-    return "\n\n".join([*paragraphs, f"Still stuck? {more}" if level < len(riddle.hints) else ""])
+def hints(pack: Pack, name: str, level: int, more: str) -> str:
+    """The hints for "min" or "min.budget", up to `level`. `more` is how to ask for the next one."""
+    riddle_id, _, check_name = name.removesuffix(".py").partition(".")
+    riddle = pack.riddle(riddle_id)
+    checks = {check.name: check for check in riddle.checks}
+    if check_name and check_name not in checks:
+        known = ", ".join(checks)
+        raise InputError(f"{riddle.id} has no check {check_name!r}. Its checks are: {known}.")
+    texts, paragraphs = riddle.hints, []
+    if check_name:
+        texts = checks[check_name].hints or texts
+        paragraphs.append(f"{riddle.id}.{check_name} asks for this: {checks[check_name].rule}")
+    if not 1 <= level <= len(texts):
+        raise InputError(f"There is no hint {level} for {name}. It has {len(texts) or 'none'}.")
+    paragraphs += (f"Hint {n} of {len(texts)}: {text}" for n, text in enumerate(texts[:level], 1))
+    closing = [f"Still stuck? {more}"] if level < len(texts) else []
+    return "\n\n".join([*(textwrap.fill(paragraph, 80) for paragraph in paragraphs), *closing])

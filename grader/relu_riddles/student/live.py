@@ -26,15 +26,21 @@ from relu_riddles.model.settings import Settings
 from relu_riddles.submission.attempts import Attempt
 
 
-def check_live(
-    builder: Callable[..., object], riddle: Riddle, pack: Pack, settings: Settings, *only: str
-) -> Report:
-    """Run the self-check on a function. It may use any module of the session, so has no guards."""
+def live_config(riddle: Riddle, pack: Pack, settings: Settings) -> GradingConfig:
+    """A function may use any module of its session, so it is checked with no guards."""
     pack = pack.including([riddle.id])
-    config = GradingConfig(pack, settings, confinement=None, only=only, keep_networks=True)
+    return GradingConfig(pack, settings, confinement=None, only=(riddle.id,), keep_networks=True)
+
+
+def check_live(builder: Callable[..., object], riddle: Riddle, config: GradingConfig) -> Report:
+    """Run the self-check on a function."""
     name = getattr(builder, "__name__", riddle.builder)
     report = grade_attempt(
-        riddle, _attempt(name, builder), public_checks(config), config, allowances(settings.limits)
+        riddle,
+        _attempt(name, builder),
+        public_checks(config),
+        config,
+        allowances(config.settings.limits),
     )
     return Report.joined(name, config.confined, [report], [])
 

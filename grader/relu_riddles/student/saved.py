@@ -6,24 +6,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from relu_riddles.common.text import number
+from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.student.self_check import read_own_files, self_check, self_check_config
+from relu_riddles.student.self_check import read_own_files, self_check
 from relu_riddles.student.session import session_statements
 from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.outline import Located, outline
 from relu_riddles.submission.repair import ParsingRoom
 
 
-def as_graded(live: Report, riddle: Riddle, pack: Pack, cells: Sequence[str]) -> Report:
+def as_graded(live: Report, riddle: Riddle, config: GradingConfig, cells: Sequence[str]) -> Report:
     """The report to show for a live function. `cells` are those that the session has run.
 
     If the saved files score differently, and hold all that was run, theirs is the score that
     counts. Otherwise the live report stands, with a note on what the saved files would get.
     """
-    config = self_check_config(Path.cwd(), pack, (riddle.id,))
     pack = config.pack
     submission = read_own_files(Path.cwd(), config.settings.limits)
     code = SubmittedCode(submission, pack.riddles, config.settings.limits)

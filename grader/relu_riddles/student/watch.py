@@ -9,6 +9,7 @@ from msgspec import structs
 from watchdog import events
 from watchdog.observers import Observer
 
+from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.report import Report
 from relu_riddles.student.self_check import read_own_files, self_check
@@ -17,7 +18,8 @@ from relu_riddles.submission.attempts import Attempt, Attempts, SubmittedCode
 
 def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]]]:
     """The whole report after each change, with the ids of the riddles that were checked anew."""
-    riddles = [riddle for riddle in config.pack.riddles if config.includes(riddle.id)]
+    checked = {check.riddle for check in public_checks(config)}
+    riddles = [riddle for riddle in config.pack.riddles if riddle.id in checked]
     seen: dict[str, object] = {}
     latest: dict[str, Report] = {}
     for _ in _saves(path if path.is_dir() else path.parent):

@@ -31,7 +31,7 @@ def class_page(classroom: Classroom, feedback: Mapping[str, str]) -> str:
 
     return render(
         "class.html",
-        script="sort.js",
+        ["sort.js"],
         title=f"{classroom.assignment} in {classroom.name}",
         inline=False,
         classroom=classroom,

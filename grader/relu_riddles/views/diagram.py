@@ -7,7 +7,7 @@ from typing import Any
 from relu_riddles.common.text import counted, number
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation, Neuron
+from relu_riddles.model.neuron import Neuron
 from relu_riddles.views.figures import FAINT, WRONG, YOURS, drawing, figure, png
 from relu_riddles.views.scene import Scene
 
@@ -58,9 +58,7 @@ def diagram(scene: Scene) -> str:
 
 
 def _kind(neuron: Neuron) -> str:
-    if neuron.is_step:
-        return "step >" if neuron.activation is Activation.ABOVE else "step ≥"
-    return f"leaky {_short(neuron.leak)}" if neuron.kind == "leaky_relu" else neuron.kind
+    return f"leaky {_short(neuron.leak)}" if neuron.kind == "leaky_relu" else neuron.kind_with_tie
 
 
 def _route(start: Place, end: Place, nodes: list[Place]) -> Callable[[float], Place]:

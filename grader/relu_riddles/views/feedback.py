@@ -12,6 +12,7 @@ from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.scores import Mark
 from relu_riddles.packs import cells
 from relu_riddles.views.html import render
+from relu_riddles.views.prompt import Shell
 
 _UNSCORED = "Some checks have no score yet. Your instructor will look at them."
 
@@ -21,6 +22,7 @@ class _Row(NamedTuple):
     status: str
     points: str
     message: str
+    replay: str
 
 
 class _Section(NamedTuple):
@@ -62,6 +64,7 @@ class Feedback:
             lines += ["", f"{section.riddle.id}: {section.points}"]
             for row in section.rows:
                 lines += [f"  {row.id}: {row.status}, {row.points}", _wrapped(row.message, 6)]
+                lines += [f"      Follow this input: {row.replay}"] * bool(row.replay)
             if section.comment:
                 lines.append(_wrapped(f"Your instructor writes: {section.comment}", 2))
             for listing in section.answer.listings:
@@ -104,10 +107,10 @@ class Feedback:
         own = {name: marks.get(name, Mark()) for name in names}
         score = sum(mark.score or 0 for mark in own.values())
         points = f"{number(score)}/{number(sum(self._points[name] for name in names))}"
-        rows = [self._row(name, mark, self._checks.get(name)) for name, mark in own.items()]
+        rows = [self._row(riddle, name, mark, self._checks.get(name)) for name, mark in own.items()]
         return _Section(riddle, points, rows, answer, self._student.comments.get(riddle.id, ""))
 
-    def _row(self, name: str, mark: Mark, check: StoredCheck | None) -> _Row:
+    def _row(self, riddle: Riddle, name: str, mark: Mark, check: StoredCheck | None) -> _Row:
         points = f"{'-' if mark.score is None else number(mark.score)}/{number(self._points[name])}"
         status, message = (check.status.replace("_", " "), check.message) if check else ("", "")
         given = mark.auto if mark.manual is None else mark.manual
@@ -119,7 +122,8 @@ class Feedback:
             message = f"Your instructor set this score{earlier}. The grader had found: {message}"
         if mark.extra:
             message += f" The score includes {number(mark.extra)} of extra credit."
-        return _Row(name, status, points, message)
+        miss = check and check.counterexample
+        return _Row(name, status, points, message, Shell().replay(riddle, miss) if miss else "")
 
 
 def _wrapped(text: str, indent: int = 0) -> str:

@@ -35,9 +35,7 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def figure(
-    height: float,
-) -> Figure:
+def figure(height: float) -> Figure:
     """A picture that is narrow enough for a phone. Pages put two side by side where they can."""
     return Figure(figsize=(4.4, height), layout="constrained")
 

@@ -11,11 +11,13 @@ from relu_riddles.lab.formula import read_back
 from relu_riddles.model.report import CheckResult, GradedAttempt, Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.diagram import diagram
+from relu_riddles.views.explorer import SCRIPTS, explorer_data
 from relu_riddles.views.figures import FAINT, drawing, figure, png
 from relu_riddles.views.html import render
 from relu_riddles.views.plots import fit_pictures
 from relu_riddles.views.plots.neurons import neuron_picture
-from relu_riddles.views.rows import rows, takeaway
+from relu_riddles.views.prompt import Prompt
+from relu_riddles.views.rows import extract, is_untouched, next_step, rows, takeaway
 from relu_riddles.views.scene import Scene
 from relu_riddles.views.tables import experiment_tables
 
@@ -23,16 +25,31 @@ _FORMULA_LINES, _FORMULA_WEIGHTS = 30, 400
 _NAMED_SEEDS = 7
 
 
-def report_page(report: Report, riddles: Sequence[Riddle], inline: bool = False) -> str:
+def report_page(
+    report: Report, riddles: Sequence[Riddle], prompt: Prompt, inline: bool = False
+) -> str:
     """Render a report as a page, or with `inline` as a fragment for a notebook's output."""
     results = report.by_riddle()
     sections = [
-        _section(riddle, results[riddle.id], report.attempts.get(riddle.id, GradedAttempt()))
+        _section(
+            riddle,
+            results[riddle.id],
+            report.attempts.get(riddle.id, GradedAttempt()),
+            prompt,
+            inline,
+        )
         for riddle in riddles
         if riddle.id in results
     ]
-    title = f"{report.submission}: {number(report.score)} of {number(report.max_score)} points"
-    return render("report.html", title=title, inline=inline, report=report, sections=sections)
+    return render(
+        "report.html",
+        SCRIPTS if any(section["explorer"] for section in sections) else (),
+        title=f"{report.submission}: {number(report.score)} of {number(report.max_score)} points",
+        inline=inline,
+        report=report,
+        sections=sections,
+        next_step=next_step(report, riddles, prompt),
+    )
 
 
 def experiment_page(experiment: Experiment, inline: bool = False) -> str:
@@ -42,13 +59,12 @@ def experiment_page(experiment: Experiment, inline: bool = False) -> str:
         caption = f"The fit of the run with the lowest loss (seed {best.seed})"
         pictures.append((caption, fit_pictures(Scene.of(riddle, exhibit), "the network")))
     return render(
-        "tables.html",
+        "training.html",
         title=f"Gradient descent on {riddle.id}",
         inline=inline,
-        lead=[experiment.setup, experiment.summary],
+        experiment=experiment,
         pictures=pictures,
         tables=experiment_tables(experiment),
-        closing=experiment.lesson,
     )
 
 
@@ -57,12 +73,17 @@ def download_link(name: str, data: bytes) -> str:
     return f'<a download="{html.escape(name)}" href="{address}">Download {html.escape(name)}</a>'
 
 
-def _section(riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt) -> dict[str, Any]:
+def _section(
+    riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt, prompt: Prompt, inline: bool
+) -> dict[str, Any]:
     section = {
         "riddle": riddle,
         "score": number(sum(check.score for check in checks)),
         "most": number(sum(check.max_score for check in checks)),
-        "rows": rows(checks),
+        "rows": rows(riddle, checks, prompt),
+        "untouched": is_untouched(checks),
+        "printed": extract(attempt.printed),
+        "explorer": "",
         "takeaway": takeaway(riddle, checks),
         "attempt": attempt,
         "insides": [],
@@ -81,7 +102,12 @@ def _section(riddle: Riddle, checks: list[CheckResult], attempt: GradedAttempt) 
     insides = [(f"The weights, and what each neuron gives{which}", pictures)]
     short = circuit.neuron_count <= _FORMULA_LINES and circuit.weight_count <= _FORMULA_WEIGHTS
     formula = read_back(circuit, riddle, main.arguments) if short else None
-    return section | {"fits": fits, "insides": insides, "formula": formula}
+    return section | {
+        "fits": fits,
+        "insides": insides,
+        "formula": formula,
+        "explorer": explorer_data(scene, inline),
+    }
 
 
 @drawing()

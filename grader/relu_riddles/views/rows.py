@@ -1,13 +1,19 @@
-"""A riddle's checks as rows of text, for the terminal and for pages alike."""
+"""What a report says about a riddle, for the terminal and for pages alike."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from relu_riddles.common.text import counted, number
-from relu_riddles.model.report import CheckResult
+from relu_riddles.common.text import counted, number, printable
+from relu_riddles.model.report import CheckResult, Report
 from relu_riddles.model.riddle import Riddle
+from relu_riddles.views.prompt import Prompt
+
+_FIRST_LINES, _LAST_LINES, _LINE_LENGTH = 6, 3, 200
 
 
 class Row(NamedTuple):
+    """One check. Its message is `folded` away if an earlier failure should be fixed first."""
+
     name: str
     status: str
     points: str
@@ -15,19 +21,22 @@ class Row(NamedTuple):
     neurons: str
     cause: str
     advice: str
+    replay: str
+    folded: bool
 
 
-def rows(checks: list[CheckResult]) -> list[Row]:
+def rows(riddle: Riddle, checks: list[CheckResult], prompt: Prompt) -> list[Row]:
     """A row for each check. What one check has said, the next does not repeat."""
     said: dict[str, str] = {}
-    result = []
+    result, failed_before = [], False
     for check in checks:
         cause, advice = check.finding.cause, check.finding.advice
         name = check.id.partition(".")[2]
+        replay = prompt.replay(riddle, check.counterexample) if check.counterexample else ""
         if check.status == "passed" and check.evidence != "tested":
             cause = ""
         elif (first := said.setdefault(cause, name)) != name:
-            cause = f"The same as for {first}." if check.status == "failed" else ""
+            cause, replay = f"The same as for {first}." if check.status == "failed" else "", ""
         result.append(
             Row(
                 name,
@@ -37,11 +46,48 @@ def rows(checks: list[CheckResult]) -> list[Row]:
                 "" if check.neurons is None else counted(check.neurons, "neuron"),
                 cause,
                 advice if said.setdefault(advice, name) == name else "",
+                replay,
+                folded=failed_before and check.status in ("failed", "blocked"),
             )
         )
+        failed_before |= check.status == "failed"
     return result
+
+
+def is_untouched(checks: list[CheckResult]) -> bool:
+    return all(check.status == "not_attempted" for check in checks)
 
 
 def takeaway(riddle: Riddle, checks: list[CheckResult]) -> str:
     solved = len(checks) >= len(riddle.checks) and all(c.status == "passed" for c in checks)
     return riddle.takeaway if solved else ""
+
+
+def next_step(report: Report, riddles: Sequence[Riddle], prompt: Prompt) -> str:
+    """The one thing to do next. Work that is begun comes before work that is not."""
+    if report.faulty:
+        return "tell your instructor that the grader failed. It is not your fault."
+    by_id = {riddle.id: riddle for riddle in riddles}
+    for check in report.checks:
+        if check.status == "failed":
+            if check.neurons is None:  # a hint is about the network, and there is none yet
+                return f"fix the problem that is shown under {check.id}."
+            if not by_id[check.riddle].hints:
+                return f"fix {check.id}."
+            return f"fix {check.id}. For a hint, run `{prompt.hint(check.id)}`."
+    for check in report.checks:
+        if check.status == "not_attempted":
+            riddle = by_id[check.riddle]
+            return (
+                f"write {riddle.builder}. ({check.finding.cause}) To try out ideas with sliders "
+                f"first, run `{prompt.play(riddle)}`."
+            )
+    return prompt.when_passed
+
+
+def extract(printed: str) -> str:
+    """The start and the end of what a builder printed."""
+    lines = printed.rstrip().splitlines()
+    if len(lines) > _FIRST_LINES + _LAST_LINES + 1:
+        lines[_FIRST_LINES:-_LAST_LINES] = ["[more lines are left out]"]
+    return "\n".join(printable(line, _LINE_LENGTH) for line in lines)

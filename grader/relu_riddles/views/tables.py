@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from relu_riddles.lab.experiment import Experiment
+from relu_riddles.lab.experiment import Experiment, Run
 
 _MILESTONES = (0, 1, 2, 4, 8, 16, 32, 56)
 
 
 class Table(NamedTuple):
-    """A page shows a column called "example" under its row, as it is long."""
+    """A last column called "example" is long, so a page shows it under its row."""
 
     title: str
     headers: Sequence[str]
@@ -17,44 +17,45 @@ class Table(NamedTuple):
 
 
 def experiment_tables(experiment: Experiment) -> Iterator[Table]:
-    runs, best = experiment.runs, experiment.best
-    if best.history[0].slope is not None:
-        shown = [
-            *(best.history[:-1][i] for i in _MILESTONES if i < len(best.history) - 1),
-            best.history[-1],
-        ]
-        yield Table(
-            f"The sigmoid as it learns (seed {best.seed})",
-            ["step", "loss", "slope", "centre"],
-            [(s.step, f"{s.loss:.3g}", f"{s.slope:.2f}", f"{s.centre or 0:.3f}") for s in shown],
-        )
+    best = experiment.best
     yield Table(
-        "What each run learned",
-        ["seed", "loss", "formula"],
+        f"What each run learned (a flat line has a loss of {experiment.flat_loss:.3g})",
+        ["seed", "loss", "checks passed", "example"],
+        [(run.seed, f"{run.loss:.2g}", _passed(run), _in_one_line(run)) for run in experiment.runs],
+    )
+    yield Table(
+        f"The best run (seed {best.seed}), judged like your answer",
+        ["check", "result", "example"],
         [
-            (run.seed, f"{run.loss:.3g}", _formula(run.formula.shortest, run.formula.exact))
-            if run.formula
-            else (run.seed, f"{run.loss:.3g}", run.report.checks[0].finding.cause)
-            for run in runs
+            (
+                check.id.partition(".")[2],
+                check.status,
+                check.finding.cause * (check.status == "failed"),
+            )
+            for check in best.report.checks
         ],
     )
     yield Table(
-        "Judged by the same rules as your answer",
-        ["seed", *(check.id.partition(".")[2] for check in best.report.checks)],
-        [(run.seed, *(check.status for check in run.report.checks)) for run in runs],
+        "Its worst error on larger inputs",
+        ["inputs up to", "error"],
+        [(f"±{size:,}", f"{error:.2g}") for size, error in best.reach.items()],
     )
-    if best.reach:
+    if best.history[0].slope is not None:
+        earlier = best.history[:-1]
+        shown = [*(earlier[i] for i in _MILESTONES if i < len(earlier)), best.history[-1]]
         yield Table(
-            "How far it generalizes: the worst error among random inputs",
-            ["seed", *(f"within ±{size:,}" for size in best.reach)],
-            [(run.seed, *(f"{error:.2g}" for error in run.reach.values())) for run in runs],
+            "Its sigmoid, as it learns",
+            ["step", "loss", "slope", "centre"],
+            [(s.step, f"{s.loss:.2g}", f"{s.slope:.2f}", f"{s.centre or 0:.2f}") for s in shown],
         )
-    yield Table(
-        f"Where the run with the lowest loss (seed {best.seed}) falls short",
-        ["check", "why"],
-        [(c.id, c.finding.cause) for c in best.report.checks if c.status == "failed"],
-    )
 
 
-def _formula(lines: list[str], exact: bool) -> str:
-    return "\n".join(lines).replace("output =", "output =" if exact else "output ≈")
+def _passed(run: Run) -> str:
+    checks = run.report.checks
+    return f"{sum(check.status == 'passed' for check in checks)} of {len(checks)}"
+
+
+def _in_one_line(run: Run) -> str:
+    if run.formula is None:
+        return run.report.checks[0].finding.cause
+    return run.formula.short.replace("=", "=" if run.formula.exact else "≈", 1)

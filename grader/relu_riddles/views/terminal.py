@@ -10,10 +10,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from relu_riddles.common.text import number, printable
-from relu_riddles.model.report import Report
+from relu_riddles.common.text import counted, number, printable
+from relu_riddles.model.report import GradedAttempt, Report
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.views.rows import Row, rows, takeaway
+from relu_riddles.views.prompt import Prompt
+from relu_riddles.views.rows import Row, extract, is_untouched, next_step, rows, takeaway
 
 _REDRAW_SECONDS = 0.2
 _STYLES = {
@@ -70,21 +71,33 @@ def print_table(title: str, headers: Sequence[str], lines: Iterable[Sequence[obj
         console().print(Text(f"\n{title}", "bold"), result)
 
 
-def print_report(report: Report, riddles: Sequence[Riddle], quiet: Collection[str] = ()) -> None:
-    """Print a report. Riddles in `quiet` get their score line only."""
+def print_report(
+    report: Report,
+    riddles: Sequence[Riddle],
+    prompt: Prompt,
+    unfolded: bool = False,
+    quiet: Collection[str] = (),
+) -> None:
+    """Print a report. Unless it is `unfolded`, each riddle shows the message of one failure.
+
+    Riddles in `quiet` get their score line only.
+    """
     out = console()
     for riddle in riddles:
         if not (checks := report.by_riddle().get(riddle.id)):
             continue
         score, most = sum(c.score for c in checks), sum(c.max_score for c in checks)
-        attempt = report.attempts.get(riddle.id)
-        source = f"  ({attempt.file})" if attempt and attempt.file else ""
-        out.print(Text.assemble((f"{riddle.id}  {number(score)}/{number(most)}", "bold"), source))
+        attempt = report.attempts.get(riddle.id, GradedAttempt())
+        title = Text(f"{riddle.id}  {number(score)}/{number(most)}", "bold")
+        if is_untouched(checks) and not unfolded:
+            out.print(Text.assemble(title, ("  not attempted", "dim")))
+            continue
+        out.print(Text.assemble(title, f"  ({attempt.file})" if attempt.file else ""))
         if riddle.id not in quiet:
-            _print_rows(out, rows(checks))
-            if attempt and attempt.printed:
-                out.print(Text("  Your code printed:", "dim"))
-                out.print(Text(attempt.printed.rstrip(), "dim"), soft_wrap=True)
+            _print_rows(out, rows(riddle, checks, prompt), unfolded)
+            if attempt.printed:
+                printed = attempt.printed.rstrip() if unfolded else extract(attempt.printed)
+                out.print(Text(f"  Your code printed:\n{printed}", "dim"), soft_wrap=True)
             if lesson := takeaway(riddle, checks):
                 _print_indented(out, Text(f"Solved. {lesson}", "green"), 2)
         out.print()
@@ -93,6 +106,11 @@ def print_report(report: Report, riddles: Sequence[Riddle], quiet: Collection[st
     how = "confined" if report.confined else "not confined"
     total = f"{report.submission}: {number(report.score)}/{number(report.max_score)}"
     out.print(Text.assemble((total, "bold"), (f"  (the code ran {how})", "dim")))
+
+
+def print_next_step(report: Report, riddles: Sequence[Riddle], prompt: Prompt) -> None:
+    step = printable(next_step(report, riddles, prompt))
+    console().print(Text.assemble(("\nNext: ", "bold cyan"), step), soft_wrap=True)
 
 
 def print_receipt(hashes: Mapping[str, str], report: Report, when: str) -> None:
@@ -105,9 +123,9 @@ def print_receipt(hashes: Mapping[str, str], report: Report, when: str) -> None:
         out.print(f"  {digest}  {name}", soft_wrap=True)
 
 
-def _print_rows(out: Console, lines: list[Row]) -> None:
+def _print_rows(out: Console, lines: list[Row], unfolded: bool) -> None:
     """Print each row with its messages under it, where they have the whole width."""
-    width = max(14, *(len(row.name) for row in lines))
+    width, hidden = max(14, *(len(row.name) for row in lines)), 0
     for row in lines:
         facts = ", ".join(filter(None, [row.evidence, row.neurons]))
         out.print(
@@ -117,10 +135,17 @@ def _print_rows(out: Console, lines: list[Row]) -> None:
                 f"  {row.points:>7}  {facts}".rstrip(),
             )
         )
+        if row.folded and not unfolded:
+            hidden += row.status == "failed"
+            continue
         if row.cause:
             _print_indented(out, Text(row.cause), 6)
         if row.advice:
             _print_indented(out, Text(row.advice, "cyan"), 6)
+        if row.replay:
+            out.print(f"      Follow this input: {printable(row.replay)}", soft_wrap=True)
+    if hidden:
+        out.print(Text(f"  `riddles check --all` shows {counted(hidden, 'more message')}.", "dim"))
 
 
 def _print_indented(out: Console, text: Text, indent: int) -> None:

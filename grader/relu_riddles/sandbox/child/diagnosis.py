@@ -18,6 +18,21 @@ from relu_riddles.sandbox.protocol import RefusalReply, crash, out_of_memory
 # The first pattern that matches "ErrorName: message" gives the label and the advice.
 _KNOWN = [
     (
+        r"\b(CUDA|NVIDIA|MPS)\b|support for mps|'MPS' backend",
+        "asks for a GPU",
+        'The grader has no GPU, and runs your network on the CPU. Take out .cuda() or .to("cuda").',
+    ),
+    (
+        r"Sigmoid\.__init__\(\) takes",
+        "layer used as a function",
+        "nn.Sigmoid() makes a layer, and takes no tensor. To apply it, write torch.sigmoid(z).",
+    ),
+    (
+        r"\b(max|min)(imum)?\(\).*(must be Tensor, not|invalid combination)",
+        "number for a tensor",
+        "To compare with a number, write z.clamp(min=0) or z.clamp(max=0).",
+    ),
+    (
         r"cannot assign .* as parameter",
         "tensor assigned to a parameter",
         "Wrap the tensor in nn.Parameter(...), or write into the layer's own with "
@@ -163,7 +178,8 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
         return Finding(
             "The builder still raises NotImplementedError.", advice, kind=Kind.NOT_ATTEMPTED
         )
-    return Finding(cause, "Run that line yourself to see the whole error.", type(error).__name__)
+    advice = "Run that line yourself to see the whole error." if _place(error) else ""
+    return Finding(cause, advice, type(error).__name__)
 
 
 def _out_of_memory(error: BaseException) -> bool:

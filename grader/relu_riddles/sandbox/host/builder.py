@@ -1,13 +1,14 @@
 """One student's builder for one riddle: call it as often as the checks ask, within the limits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
+from functools import partial
 
 from msgspec.structs import replace
 
 from relu_riddles.common.errors import GraderFault
-from relu_riddles.common.text import counted, printable
+from relu_riddles.common.text import assignments, counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.program import LeftOut, Program, Script, Step
 from relu_riddles.model.riddle import Riddle
@@ -46,9 +47,11 @@ class SandboxedBuilder:
         files: Mapping[str, bytes],
         limits: Limits,
         confinement: Confinement | None,
+        on_slow_call: Callable[[str], None] | None = None,
     ) -> None:
         self.riddle, self.program, self.files = riddle, program, files
         self.limits, self.confinement = limits, confinement
+        self.on_slow_call = on_slow_call
         self.used = dict.fromkeys(Purpose, 0.0)
         self.notes: list[str] = []
         self.printed = ""
@@ -110,7 +113,7 @@ class SandboxedBuilder:
 
     def _ask(self, child: ChildProcess, request: Request) -> NetworkReply | RefusalReply:
         try:
-            return child.ask(request)
+            return child.ask(request, partial(self._tell_of_slow_call, request))
         except Overtime as overtime:
             return RefusalReply(self._overtime(request.seconds, overtime.asleep), fatal=True)
         except Refusal as refusal:
@@ -118,6 +121,12 @@ class SandboxedBuilder:
         except BaseException:
             self.close()
             raise
+
+    def _tell_of_slow_call(self, request: Request) -> None:
+        if self.on_slow_call:
+            call = f"{self.riddle.builder}({assignments(request.arguments)})"
+            limit = counted(round(request.seconds, 1), "second")
+            self.on_slow_call(f"{call} is still running. It will be stopped after {limit}.")
 
     def _start(self) -> ChildProcess:
         launcher = shared_launcher()

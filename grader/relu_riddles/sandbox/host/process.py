@@ -1,9 +1,10 @@
 """The grader's end of one child: ask, wait, and hold it to its time."""
 
+import math
 import signal
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from relu_riddles.sandbox.protocol import (
 )
 
 _POLL_SECONDS = 0.05
+_SLOW_SECONDS = 1.5
 _GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
 _WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
 _START_SECONDS = 300
@@ -66,9 +68,10 @@ class ChildProcess:
             self.end()
             raise GraderFault(launcher.last_words or f"a child did not start: {error}") from error
 
-    def ask(self, request: Request) -> NetworkReply | RefusalReply:
+    def ask(self, request: Request, when_slow: Callable[[], None]) -> NetworkReply | RefusalReply:
         """Send a request and wait. After Overtime or a Refusal, do not ask this child again."""
         self._allowed = self.used + request.seconds
+        self._slow_at, self._when_slow = self.used + _SLOW_SECONDS, when_slow
         self._polled = time.monotonic()
         self._backstop = self._polled + _WALL_FACTOR * (request.seconds + _GRACE_SECONDS)
         self._worked, self._seconds = 0.0, request.seconds
@@ -124,6 +127,9 @@ class ChildProcess:
             raise self._death() from None
         # A long gap between polls means that this process was held up, not that the child slept.
         self._charge(min(self._polled - before, 2 * _POLL_SECONDS) if asleep else 0)
+        if self.used > self._slow_at:
+            self._slow_at = math.inf
+            self._when_slow()
         if self.used > self._allowed + _GRACE_SECONDS:
             raise Overtime(self._mostly_slept if self.start.by_the_clock else asleep)
         if grown > self.start.limits.memory_mib * 2**20:  # there the system sets no limit

@@ -1,0 +1,191 @@
+"""Find the slip behind a forward pass that has failed. torch often fails far from the cause.
+
+Most slips take the rows of a batch for its inputs. So the pass is run again, to find the call that
+made a tensor whose rows are no longer the examples, and whose result the failure comes from.
+"""
+
+import inspect
+import io
+from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from relu_riddles.capture import locations, refusals
+from relu_riddles.capture.asides import in_aside
+from relu_riddles.capture.calling import Forward
+from relu_riddles.capture.guard import Guard
+from relu_riddles.capture.recorder import Recorder, tensors
+from relu_riddles.capture.recording import blank_tape, record
+from relu_riddles.capture.tape import Illegal, Value
+from relu_riddles.capture.torch_private import without_dispatch_modes
+from relu_riddles.model.findings import Refusal
+from relu_riddles.model.settings import Limits
+from relu_riddles.model.size import TooLarge
+
+_JOINS = ("cat", "concat", "concatenate", "stack")
+_SUMS = ("sum", "mean", "cumsum")
+_COLUMNS = "Rows are examples, and columns are inputs: x[:, 0] is the first input of every example."
+
+
+def slip_behind(error: Exception, forward: Forward, limits: Limits) -> Refusal | None:
+    """A refusal that names the cause better than the error does, if there is one."""
+    if isinstance(error, TypeError) and (refusal := _wrong_parameters(forward)):
+        return refusal
+    confused = isinstance(error, RuntimeError | IndexError | refusals.UnevenRows)
+    # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
+    if confused and (refusal := refusals.misshapen_layer(forward.module)):
+        return refusal
+    if isinstance(error, MemoryError | NameError | TooLarge):
+        return None
+    tracer = _Tracer(Recorder(blank_tape(forward, limits)))
+    locations.recent_layers.clear()
+    with redirect_stdout(io.StringIO()), suppress(Exception):
+        record(
+            _Watched(forward.module, forward.blueprint, tracer),
+            tracer.recorder,
+            forward.stored_dtype,
+            tracer,
+        )
+    of_shapes = confused or isinstance(error, ValueError | refusals.WrongOutput)
+    return _layer_given_a_tensor() or tracer.certain or (tracer.suspect if of_shapes else None)
+
+
+@dataclass(frozen=True)
+class _Watched(Forward):
+    """A forward pass whose result is shown to the tracer."""
+
+    tracer: "_Tracer"
+
+    def __call__(self, batch: Tensor) -> list[object]:
+        returned = super().__call__(batch)
+        self.tracer.suspect = self.tracer.blame(returned)
+        return returned
+
+
+class _Tracer(Guard):
+    """Passes the blame for a slip on to each result, until the rows are in order again.
+
+    `suspect` is the slip behind the latest call. A `certain` one is wrong wherever it leads.
+    """
+
+    def __init__(self, recorder: Recorder) -> None:
+        super().__init__(recorder)
+        self.suspect: Refusal | None = None
+        self.certain: Refusal | None = None
+        self._blamed: dict[int, tuple[Refusal, Tensor]] = {}  # a kept tensor keeps its id
+
+    def blame(self, values: Iterable[Any]) -> Refusal | None:
+        found = (self._blamed.get(id(tensor)) for tensor in tensors(values))
+        return next((entry[0] for entry in found if entry), None)
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if in_aside():
+            return super().__torch_function__(func, types, args, kwargs)
+        name = getattr(func, "__name__", "").strip("_")
+        given = [*args, *(kwargs or {}).values()]
+        ordered = [tensor for tensor in tensors(given) if self._is_in_order(tensor)]
+        if ordered and name in ("max", "min") and len(args) == 2 and type(args[1]) is int:
+            self.certain = self.certain or (None if args[1] else _zero_as_dimension(name))
+        slip = self.suspect = self.blame(given) or (_slip(name, args, ordered) if ordered else None)
+        result = super().__torch_function__(func, types, args, kwargs)
+        confused = [tensor for tensor in tensors([result]) if not self._is_in_order(tensor)]
+        self._blamed |= {id(tensor): (slip, tensor) for tensor in confused if slip}
+        self.suspect = slip if confused else None
+        return result
+
+    def _is_in_order(self, tensor: Tensor) -> bool:
+        """Whether it depends on the input, and each of its rows on that row of the batch alone."""
+        shadows, rows = self.recorder.shadows, len(self.recorder.tape.neurons)
+        if not (tensor.ndim and tensor.shape[0] == rows and shadows.depends(tensor)):
+            return False
+        with without_dispatch_modes():
+            lines = shadows.read(tensor).reshape(rows, -1)
+        return all(
+            not isinstance(element.refusal, refusals.UnevenRows)
+            if isinstance(element, Illegal)
+            else element.row == row
+            for row, line in enumerate(lines)
+            for element in line
+            if isinstance(element, Value)
+        )
+
+
+def _slip(name: str, args: Sequence[Any], ordered: list[Tensor]) -> Refusal | None:
+    """What this call has got wrong, if its result turns out to have lost its rows."""
+    if name in _JOINS:
+        cause = f"`{name}` joins along the batch here, so it makes more rows and not more columns."
+        flat = name != "stack" and ordered[0].ndim == 1
+        advice = "For 1-D tensors, use torch.stack([...], dim=1)." if flat else "Give it dim=1."
+        return _refusal(cause, advice, "missing dim")
+    if name in _SUMS:
+        cause = f"`{name}` runs over the whole batch here, so it mixes different examples."
+        return _refusal(cause, "Give it dim=1, to work on each example alone.", "missing dim")
+    if (
+        name == "getitem"
+        and type(args[1][0] if type(args[1]) is tuple and args[1] else args[1]) is int
+    ):
+        return _refusal(
+            "this index picks a row of the batch, which is one example.", _COLUMNS, "row for column"
+        )
+    if name == "unbind":
+        cause = "this takes the tensor apart by rows, which are the examples of the batch."
+        return _refusal(cause, _COLUMNS, "row for column")
+    flat_and_tall = {tensor.shape[1:] for tensor in ordered} == {(), (1,)}
+    if flat_and_tall:
+        return _refusal(
+            "one tensor here has the shape (batch,), and the other (batch, 1). torch broadcasts "
+            "them to (batch, batch), which mixes different examples.",
+            "Give both one shape: x[:, 0] has the shape (batch,), while x[:, :1] and the output of "
+            "nn.Linear(..., 1) have (batch, 1).",
+            "shapes broadcast",
+        )
+    return None
+
+
+def _zero_as_dimension(name: str) -> Refusal:
+    return _refusal(
+        f"in torch.{name}(z, 0), torch reads the 0 as a dimension, and not as a number.",
+        f"Write {'torch.relu(z)' if name == 'max' else 'z.clamp(max=0)'}.",
+        "0 read as a dimension",
+    )
+
+
+def _refusal(cause: str, advice: str, label: str, place: str = "") -> Refusal:
+    return Refusal(f"{place or locations.here() or 'Your network'}: {cause}", advice, label)
+
+
+def _wrong_parameters(forward: Forward) -> Refusal | None:
+    method, cell = forward.module.forward, forward.blueprint.cell
+    try:
+        inspect.signature(method).bind(*["x", "state"][: 1 + cell])
+    except TypeError:
+        wanted = "forward(self, x, state)" if cell else "forward(self, x)"
+        return _refusal(
+            f"`forward` has other parameters than the grader gives it. It must be `{wanted}`.",
+            "All inputs arrive in the one tensor x, a column for each: the first is x[:, 0].",
+            "parameters of forward",
+            locations.of_function(method),
+        )
+    except ValueError:  # a compiled method has no signature
+        pass
+    return None
+
+
+def _layer_given_a_tensor() -> Refusal | None:
+    """Find `nn.ReLU(z)`, which takes the tensor for its first setting and raises no error."""
+    for layer in locations.recent_layers:
+        settings = (vars(layer).get(name) for name in ("inplace", "negative_slope"))
+        if any(isinstance(setting, Tensor) for setting in settings):
+            name = type(layer).__name__
+            return _refusal(
+                f"nn.{name}(z) makes a new layer, and does not apply it to z.",
+                f"Write {'torch.relu(z)' if name == 'ReLU' else f'nn.{name}()(z)'}.",
+                "layer used as a function",
+                vars(layer).get(locations.BUILT_AT, ""),
+            )
+    return None

@@ -1,0 +1,104 @@
+"""Each slip is told its own cause, at the student's own line."""
+
+import pytest
+
+from support import IMPORTS, graded, indented, min_accuracy, min_answer, result
+
+LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Linear(2, 1))"
+
+
+@pytest.mark.parametrize(
+    ("forward", "words"),
+    [
+        ("self.two(torch.cat([x[:, :1], x[:, 1:].relu()]))", "`cat` joins along the batch"),
+        ("self.two(torch.cat([a, b], 0).relu())", "torch.stack([...], dim=1)"),
+        ("self.two(torch.stack([a, b]))", "`stack` joins along the batch"),
+        ("self.one(torch.cat([x[:, :1], x[:, 1:]]))", "Give it dim=1"),
+        ("a - x.relu().sum()", "`sum` runs over the whole batch"),
+        ("torch.sum(x.relu())", "Give it dim=1"),
+        ("x.mean(dim=0)", "`mean` runs over the whole batch"),
+        ("x[0] - torch.relu(x[0] - x[1])", "x[:, 0] is the first input"),
+        ("x[0, :] * 2", "picks a row"),
+        ("sum(x)", "apart by rows"),
+        ("a - self.two(x).relu()", "broadcasts them to (batch, batch)"),
+        ("x[:, :1] + b", "broadcasts"),
+        ("a - torch.max(a - b, 0)", "reads the 0 as a dimension"),
+        ("a - torch.max(a - b, 0)[0]", "torch.relu(z)"),
+        ("a + (b - a).min(0).values", "z.clamp(max=0)"),
+        ("a - torch.maximum(a - b, 0)", "z.clamp(min=0)"),
+        ("a - max(a - b, 0)", "Python's own `max`"),
+        ("a - max(0, a - b)", "Python's own `max`"),
+        ("a if a < b else b", "The comparison `<`"),
+        ("min(a, b)", "Python's own `min`"),
+        ("a - nn.ReLU(a - b)", "makes a new layer"),
+        ("nn.ReLU(a - b)", "makes a new layer"),
+        ("self.two(nn.LeakyReLU(x))", "nn.LeakyReLU()(z)"),
+        ("nn.Sigmoid(a)", "torch.sigmoid(z)"),
+        ("a.cuda()", "no GPU"),
+        ("a.to('cuda')", "no GPU"),
+        ("a.to('mps')", "no GPU"),
+        ("(a.sigmoid() > 0.5).float()", "The grader rounds"),
+        ("torch.where(a.sigmoid() >= 0.5, 1.0, 0.0)", "The grader rounds"),
+        ("(a - (a - b).relu()).round()", "The grader rounds"),
+        ("a.relu().long()", "The grader rounds"),
+    ],
+)
+def test_a_slip_in_forward_is_named_at_its_line(forward, words):
+    message = min_accuracy(min_answer(forward, LAYERS)).message
+    assert message.startswith("min.py, line 6: ") and words in message
+
+
+@pytest.mark.parametrize(
+    ("forward", "words", "untrue"),
+    [
+        ("torch.stack([a, b]).T", "has the shape (3, 2)", "joins along"),
+        ("torch.stack([x[i] for i in range(len(x))])", "has the shape (3, 2)", "picks a row"),
+        ("a - 2 * (a / 2).round()", "`round` is not allowed", "grader rounds"),
+        ("torch.where(a < b, a, b)", "`<` (lt) is not allowed", "grader rounds"),
+        ("(a < b) * a", "`<` (lt) is not allowed", "grader rounds"),
+        ("torch.max(a, b)", "compares two values", "Python's own"),
+    ],
+)
+def test_a_slip_that_was_not_made_is_not_named(forward, words, untrue):
+    message = min_accuracy(min_answer(forward)).message
+    assert words in message and untrue not in message
+
+
+def test_unpacking_the_batch_is_named():
+    source = min_answer().replace("a, b = x[:, 0], x[:, 1]", "a, b = x")
+    assert "line 5: this takes the tensor apart by rows" in min_accuracy(source).message
+
+
+@pytest.mark.parametrize("parameters", ["self, x, y", "x"])
+def test_the_parameters_of_forward_are_named(parameters):
+    message = min_accuracy(min_answer().replace("self, x", parameters)).message
+    assert "line 4" in message and "`forward(self, x)`" in message and "x[:, 0]" in message
+
+
+@pytest.mark.parametrize(
+    ("riddle", "parameters"),
+    [("min", "x"), ("min", "a, b"), ("less_than", "x"), ("less_than", "x, threshold=10")],
+)
+def test_a_builder_that_takes_the_input_is_named(riddle, parameters):
+    source = f"{IMPORTS}def build_{riddle}({parameters}):\n    return torch.relu(10 - x)\n"
+    message = graded({f"{riddle}.py": source}, f"{riddle}.accuracy").checks[0].message
+    assert f"line 3: your builder takes `{parameters[0]}`" in message
+
+
+@pytest.mark.parametrize(
+    "bias", ["layer.bias.data.fill_(%s)", "layer.bias.data = torch.tensor([%s]).float()"]
+)
+def test_a_bias_that_float32_lost_is_not_called_off_by_one(bias):
+    body = f"""
+        layer = nn.Linear(1, 1)
+        layer.weight.data.fill_(-2.0**20)
+        {bias % "2.0**20 * (threshold - 1) + 5"}
+        return nn.Sequential(layer, nn.Sigmoid())
+    """
+    source = f"{IMPORTS}def build_less_than(threshold=10):\n{indented(body, 4)}"
+    report = graded({"less_than.py": source}, "less_than", hidden=False)
+    message = result(report, "less_than.generalization").message
+    assert (
+        "float32 cannot hold the bias of neuron h1: 1047527429 is stored as 1047527424" in message
+    )
+    assert "off by one" not in message
