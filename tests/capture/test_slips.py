@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import IMPORTS, graded, indented, min_accuracy, min_answer, result
+from support import IMPORTS, PACK, graded, indented, min_accuracy, min_answer, result
 
 LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Linear(2, 1))"
 
@@ -19,7 +19,13 @@ LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Line
         ("x.mean(dim=0)", "`mean` runs over the whole batch"),
         ("x[0] - torch.relu(x[0] - x[1])", "x[:, 0] is the first input"),
         ("x[0, :] * 2", "picks a row"),
-        ("sum(x)", "apart by rows"),
+        ("sum(x)", "x.sum(dim=1)"),
+        ("a ^ b", "2**k"),
+        ("x[:, 2]", "Indices start at 0"),
+        ("torch.sigmoid(self.two)", "you gave it a layer"),
+        ("(a + b) // 2", "write `/`"),
+        ("__import__('numpy').maximum(a, 0)", "torch.relu(z)"),
+        ("float(a)", "z.float()"),
         ("a - self.two(x).relu()", "broadcasts them to (batch, batch)"),
         ("x[:, :1] + b", "broadcasts"),
         ("a - torch.max(a - b, 0)", "reads the 0 as a dimension"),
@@ -56,6 +62,8 @@ def test_a_slip_in_forward_is_named_at_its_line(forward, words):
         ("a - 2 * (a / 2).round()", "`round` is not allowed", "grader rounds"),
         ("torch.where(a < b, a, b)", "`<` (lt) is not allowed", "grader rounds"),
         ("(a < b) * a", "`<` (lt) is not allowed", "grader rounds"),
+        ("x @ torch.ones(5, 1)", "shapes cannot be multiplied", "nn.Linear"),
+        ("(a < 10).float()", "may add values", "Leave"),
         ("torch.max(a, b)", "compares two values", "Python's own"),
     ],
 )
@@ -102,3 +110,34 @@ def test_a_bias_that_float32_lost_is_not_called_off_by_one(bias):
         "float32 cannot hold the bias of neuron h1: 1047527429 is stored as 1047527424" in message
     )
     assert "off by one" not in message
+
+
+def library_message(riddle, source, check):
+    pack = PACK.choose([riddle])
+    return result(
+        graded({f"{riddle}.py": IMPORTS + source}, pack=pack), f"{riddle}.{check}"
+    ).message
+
+
+def test_a_wrong_output_under_a_budget_gets_no_advice_on_size():
+    source = """
+class Net(nn.Module):
+    def forward(self, x):
+        return ((x[:, 1:] >= x[:, :-1]).float().sum(dim=1) > 2.5).float()
+def build_is_sorted(k=4):
+    return Net()
+"""
+    message = library_message("is_sorted", source, "budget")
+    assert "right with k = 4" in message and "follow from the others" not in message
+
+
+def test_a_cell_that_takes_its_state_first_is_told_so():
+    source = """
+class Cell(nn.Module):
+    initial_state = torch.zeros(3)
+    def forward(self, state, x):
+        return state[:, 2], x
+def build_multiple_of_three():
+    return Cell()
+"""
+    assert "takes the state first" in library_message("multiple_of_three", source, "accuracy")

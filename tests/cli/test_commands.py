@@ -19,7 +19,7 @@ def test_init_gives_stubs_that_are_not_attempted_and_overwrites_nothing(tmp_path
     write(tmp_path, {"min.py": SOLVED["min.py"]})
     assert "kept" in run("riddles", "init", tmp_path).stdout
     said = run("riddles", "check", cwd=tmp_path, status=1).stdout
-    assert said.count("not attempted") == 9
+    assert said.count("not attempted") == 2
     assert "30/100" in said and "Solved." in said
 
 

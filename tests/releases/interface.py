@@ -25,6 +25,10 @@ def commands(command=main, name="riddles"):
     return found
 
 
+def is_required(parameter):
+    return parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD
+
+
 def functions():
     """For each public function and class, its parameters in order."""
     public = {f"relu_riddles.{name}": getattr(relu_riddles, name) for name in relu_riddles.__all__}
@@ -32,7 +36,7 @@ def functions():
     public["hook.install"] = hook.install
     return {
         name: [
-            {"name": p.name, "kind": p.kind.name, "required": p.default is p.empty}
+            {"name": p.name, "kind": p.kind.name, "required": is_required(p)}
             for p in inspect.signature(function).parameters.values()
         ]
         for name, function in public.items()

@@ -13,7 +13,7 @@ HUGE = "return nn.Sequential(nn.Linear(2, 64), nn.ReLU(), nn.Linear(64, 1))"
 @pytest.mark.parametrize(
     ("files", "pictures"),
     [
-        (CLASSIC, 13),
+        (CLASSIC, 12),
         (STUBS, 3),
         ({"min.py": min_answer(builder=HUGE)}, 6),
         ({"min.py": min_answer("(a.double() * 1e300).relu() * 1e300")}, 6),

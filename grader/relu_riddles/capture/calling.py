@@ -8,8 +8,8 @@ from itertools import chain
 import torch
 from torch import Tensor, nn
 
-from relu_riddles.capture import refusals
-from relu_riddles.common.text import counted
+from relu_riddles.capture import locations, refusals
+from relu_riddles.common.text import counted, kind_of
 from relu_riddles.model.blueprint import MOST_STATE, Blueprint
 from relu_riddles.model.findings import Refusal
 
@@ -54,11 +54,14 @@ class Forward:
             self._shaped(value, rows, *part) for value, part in zip(returned, parts, strict=False)
         ]
 
+    @property
+    def _place(self) -> str:
+        return locations.of_function(self.module.forward) or "Your network"
+
     def _shaped(self, value: object, rows: int, what: str, width: int) -> Tensor:
         if not isinstance(value, Tensor):
-            kind = "nothing (None)" if value is None else f"a {type(value).__name__}"
             place = f" as its {what}" if self.blueprint.cell else ""
-            cause = f"Your network's `forward` returned {kind}{place}, not a tensor."
+            cause = f"{self._place}: `forward` returned {kind_of(value)}{place}, not a tensor."
             advice = "End `forward` by returning one tensor."
             if width > 1 or self.blueprint.cell:
                 advice = "Join columns into one tensor with torch.stack([first, second], dim=1)."
@@ -66,7 +69,7 @@ class Forward:
         shape, wanted = tuple(value.shape), [(rows, width), *[(rows,)] * (width == 1)]
         if shape not in wanted:
             raise refusals.misshapen_layer(self.module) or refusals.WrongOutput(
-                f"For a batch of {rows} rows the {what} has the shape {shape}, "
+                f"{self._place}: for a batch of {rows} rows the {what} has the shape {shape}, "
                 f"and it must be {' or '.join(map(str, wanted))}.",
                 _shape_advice(shape, rows, what, width),
                 "output shape",
@@ -83,7 +86,7 @@ def _shape_advice(shape: tuple[int, ...], rows: int, what: str, width: int) -> s
         return f"`initial_state` has {counted(width, 'number')}, so each new state needs as many."
     if width > 1:
         return f"Give {width} numbers for each row, one in each column."
-    return "Give one number for each row: the last layer needs one output."
+    return "Give one number for each row. A layer with one output does that, or .sum(dim=1)."
 
 
 def _initial_state(module: nn.Module) -> tuple[float, ...]:
@@ -91,7 +94,7 @@ def _initial_state(module: nn.Module) -> tuple[float, ...]:
     if state is None:
         fault = "is missing"
     elif not isinstance(state, Tensor):
-        fault = f"is a {type(state).__name__}, not a tensor"
+        fault = f"is {kind_of(state)}, not a tensor"
     elif state.ndim != 1:
         fault = f"has the shape {tuple(state.shape)}, and must be 1-D"
     elif len(state) > MOST_STATE:

@@ -59,6 +59,7 @@ def record(
         raise recorder.refusal
     for tensor in returned:
         if isinstance(tensor, Tensor) and (illegal := recorder.shadows.illegal(tensor)):
-            raise refusals.as_last_step(illegal.refusal) if illegal.label else illegal.refusal
+            refusal = illegal.refusal
+            raise refusals.as_last_step(refusal, tape.blueprint) if illegal.label else refusal
     parts = map(recorder.shadows.read, forward.shaped(returned, len(rows)))
     return Recording(recorder, np.column_stack(list(parts)).tolist(), dtype)

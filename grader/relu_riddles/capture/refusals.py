@@ -20,13 +20,19 @@ _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": 
 _OPERATORS = {"remainder": "%", "floor_divide": "//", "pow": "**", "mul": "*", "div": "/"}
 _OPERATORS |= {"bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "bitwise_not": "~"}
 _CALLS = {
-    "__bool__": "An `if` or a bool() on a value",
+    "__bool__": "An `if` on a value (or `and`, `or`, bool(), or a chain such as a < b < c)",
     "__float__": "float() (or a function of `math`)",
     "__int__": "int()",
     "__array__": "A conversion to numpy",
     "numpy": "`.numpy()`",
     "tolist": "`.tolist()`",
     "item": "`.item()`",
+}
+# What the student may have meant by a call.
+_MEANT = {
+    "__float__": "To turn a tensor into floats, write z.float().",
+    "__array__": "Use torch's functions, not numpy's: np.maximum(z, 0) is torch.relu(z).",
+    "__floordiv__": "`//` rounds down. To divide by a constant, write `/`.",
 }
 
 
@@ -57,7 +63,8 @@ class NotAllowed(Exception):
         else:
             spelling = f"`{(call or operation).strip('_')}`"
         cause = f"{_here()}: {spelling} is not allowed here: it {self.why}."
-        return self.kind(cause, self.advice or _allowed(blueprint), "illegal operation")
+        advice = self.advice or f"{_MEANT.get(call, '')} {_allowed(blueprint)}".strip()
+        return self.kind(cause, advice, "illegal operation")
 
 
 def pythons_own(name: str, blueprint: Blueprint) -> Refusal:
@@ -70,12 +77,12 @@ def pythons_own(name: str, blueprint: Blueprint) -> Refusal:
     )
 
 
-def as_last_step(refusal: Refusal) -> Refusal:
+def as_last_step(refusal: Refusal, blueprint: Blueprint) -> Refusal:
     """The same refusal, for rounding or a comparison that makes the output itself."""
     return Refusal(
         refusal.finding.cause,
-        "Leave this last step out, and return a plain number. The grader rounds your output where "
-        "a check asks for a label, and otherwise it allows a small error.",
+        "Return a plain number. The grader rounds your output where a check asks for a label, and "
+        f"otherwise it allows a small error. {_allowed(blueprint)}",
         "rounds or compares the output",
     )
 

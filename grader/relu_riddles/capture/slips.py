@@ -34,6 +34,10 @@ def slip_behind(error: Exception, forward: Forward, limits: Limits) -> Refusal |
     """A refusal that names the cause better than the error does, if there is one."""
     if isinstance(error, TypeError) and (refusal := _wrong_parameters(forward)):
         return refusal
+    if isinstance(error, RuntimeError | IndexError | refusals.WrongOutput) and (
+        refusal := _state_before_input(forward)
+    ):
+        return refusal
     confused = isinstance(error, RuntimeError | IndexError | refusals.UnevenRows)
     # A 1-D weight drops a dimension, and the next layer takes the batch for its inputs.
     if confused and (refusal := refusals.misshapen_layer(forward.module)):
@@ -41,7 +45,6 @@ def slip_behind(error: Exception, forward: Forward, limits: Limits) -> Refusal |
     if isinstance(error, MemoryError | NameError | TooLarge):
         return None
     tracer = _Tracer(Recorder(blank_tape(forward, limits)))
-    locations.recent_layers.clear()
     with redirect_stdout(io.StringIO()), suppress(Exception):
         record(
             _Watched(forward.module, forward.blueprint, tracer),
@@ -132,6 +135,9 @@ def _slip(name: str, args: Sequence[Any], ordered: list[Tensor]) -> Refusal | No
         return _refusal(
             "this index picks a row of the batch, which is one example.", _COLUMNS, "row for column"
         )
+    if name == "unbind" and locations.called_here() == "sum":
+        cause = "Python's own `sum` adds up the rows, which are the examples of the batch."
+        return _refusal(cause, "To add up the columns, write x.sum(dim=1).", "missing dim")
     if name == "unbind":
         cause = "this takes the tensor apart by rows, which are the examples of the batch."
         return _refusal(cause, _COLUMNS, "row for column")
@@ -174,6 +180,18 @@ def _wrong_parameters(forward: Forward) -> Refusal | None:
     except ValueError:  # a compiled method has no signature
         pass
     return None
+
+
+def _state_before_input(forward: Forward) -> Refusal | None:
+    code = getattr(forward.module.forward, "__code__", None)
+    if not (forward.blueprint.cell and code and code.co_varnames[1:3] == ("state", "x")):
+        return None
+    return _refusal(
+        "`forward` takes the state first, but the grader gives it the input first.",
+        "Write `forward(self, x, state)`.",
+        "parameters of forward",
+        locations.of_function(forward.module.forward),
+    )
 
 
 def _layer_given_a_tensor() -> Refusal | None:

@@ -73,9 +73,11 @@ def check(
     """
     pack = options.chosen_pack()
     if not path.exists():
-        if path.suffix or not pack.offers_riddle(str(path)):
+        riddle, _, check_name = str(path).partition(".")
+        known = pack.offers_riddle(riddle) and [rule.name for rule in pack.riddle(riddle).checks]
+        if not known or check_name not in ("", *known):
             raise InputError(f"{path} does not exist, and it is not a riddle of `riddles list`.")
-        path, riddles = Path(), (*riddles, str(path))
+        path, riddles = Path(), (*riddles, riddle)
     start_loading_torch()
     from relu_riddles.student.replay import read_arguments, replaying
     from relu_riddles.student.self_check import read_own_files, self_check, self_check_config

@@ -8,11 +8,12 @@ import click
 
 from relu_riddles.cli import options
 from relu_riddles.cli.common import save, say, say_aside, say_json, start_loading_torch
+from relu_riddles.common.errors import InputError
 
 
 @click.command()
 @click.argument("riddle_id", metavar="ID")
-@click.argument("path", type=options.EXISTING, default=".")
+@click.argument("path", type=options.ANY_PATH, default=".")
 @click.option("--at", metavar="X[,Y...]", help="Follow this input through every neuron.")
 @options.arguments
 @options.pack
@@ -21,6 +22,9 @@ def explain(riddle_id: str, path: Path, at: str | None, arguments: tuple[str, ..
 
     For a cell, --at takes the inputs of all calls, one call after the other.
     """
+    if not path.exists():
+        tip = " Write the numbers of --at with no spaces, as in --at=-3,4." if at else ""
+        raise InputError(f"{path} does not exist.{tip}")
     start_loading_torch()
     from relu_riddles.common.text import assignments
     from relu_riddles.lab.explaining import explanation

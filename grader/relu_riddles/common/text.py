@@ -36,3 +36,10 @@ def assignments(values: Mapping[str, float]) -> str:
 def no_formula(text: str) -> str:
     """Text that a spreadsheet does not run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def kind_of(value: object) -> str:
+    """Name a value's type in a sentence: "a list", "an int" or "nothing (None)"."""
+    name = type(value).__name__
+    article = "an" if name[0].lower() in "aeiou" else "a"
+    return "nothing (None)" if value is None else f"{article} {name}"

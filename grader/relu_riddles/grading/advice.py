@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from relu_riddles.common.text import counted, number, printable
+from relu_riddles.common.text import assignments, counted, number, printable
 from relu_riddles.grading.attempt_run import AttemptRun, BuiltNetwork, claim_for
 from relu_riddles.model import shape
 from relu_riddles.model.affine import Affine, nearest_float
@@ -37,7 +37,10 @@ def advise(
     if named:
         label, advice = named
         return Finding(cause, advice, label)
-    general = rule.advice_on(shape.of(build.circuit))
+    # A check that adds a limit to an earlier one has advice on that limit, not on a wrong output.
+    on_size = rule.needs and (rule.budget is not None or rule.depth is not None or not rule.skips)
+    general = "" if on_size else rule.advice_on(shape.of(build.circuit))
+    general = general or _right_by_default(run, build, rule)
     if dead := dead_neurons(run, build, claim):
         return Finding(cause, f"{dead} {general}".strip(), "dead neuron")
     return Finding(cause, general, "wrong output")
@@ -74,6 +77,23 @@ def _listed(circuit: Circuit, indices: list[int]) -> str:
         return f"Neuron {names[0]} is"
     more = ", ..." if len(names) > _NAMED else ""
     return f"{counted(len(names), 'neuron')} ({', '.join(names[:_NAMED])}{more}) are"
+
+
+def _right_by_default(run: AttemptRun, build: BuiltNetwork, rule: Check) -> str:
+    """A sentence for a builder that meets this rule's claim with its default arguments, or ""."""
+    usual = run.riddle.parameters
+    changed = [f"`{name}`" for name in usual if usual[name] != build.arguments[name]]
+    with suppress(Refusal):  # the steps for advice are spent
+        if changed and run.basic:
+            verdict = run.steps[Purpose.ADVICE].judge(
+                run.basic.circuit, claim_for(rule.claim, usual)
+            )
+            if verdict.miss is None:
+                return (
+                    f"Your network is right with {assignments(usual)}. Look for a number or a step "
+                    f"in your builder that should depend on {' or '.join(changed)}."
+                )
+    return ""
 
 
 def _never_set(run: AttemptRun, build: BuiltNetwork) -> tuple[str, str] | None:

@@ -1,5 +1,5 @@
 # passes: accuracy budget generalization
-# says: skip connections are free
+# says: How many creases
 """The mean, less half the distance, with a ReLU for each sign of the distance."""
 
 from torch import nn

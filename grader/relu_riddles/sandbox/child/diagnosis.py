@@ -9,12 +9,13 @@ from torch import nn
 
 from relu_riddles.capture import locations
 from relu_riddles.capture.refusals import WEIGHT_SHAPE
-from relu_riddles.common.text import counted, printable
+from relu_riddles.common.text import counted, kind_of, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.child.output import AskedForInput
 from relu_riddles.sandbox.protocol import RefusalReply, crash, out_of_memory
 
+_MISFIT = "weight shape"
 # The first pattern that matches "ErrorName: message" gives the label and the advice.
 _KNOWN = [
     (
@@ -58,8 +59,25 @@ _KNOWN = [
     (
         r"shapes cannot be multiplied|size mismatch|must match the size|must match the existing"
         r"|must be a matrix|match the broadcast shape|inconsistent tensor size",
-        "weight shape",
-        f"The input has the shape (batch, inputs). {WEIGHT_SHAPE}",
+        _MISFIT,
+        "The input has the shape (batch, inputs), and the size of the batch can differ each time.",
+    ),
+    (
+        r"index -?\d+ is out of bounds for dimension",
+        "index out of bounds",
+        "Indices start at 0: x[:, 0] is the first input, and x[:, 1] is the second.",
+    ),
+    (
+        r'"bitwise_\w+" not implemented|unsupported operand type\(s\) for \^',
+        "logic on floats",
+        "`^`, `&` and `|` work on the bits of integers, and are no part of a network. For a power "
+        "of a constant, write 2**k.",
+    ),
+    (
+        r"must be Tensor, not (Linear|Sequential|ReLU)",
+        "layer for a tensor",
+        "That function takes a tensor, and you gave it a layer. To put layers one after the other, "
+        "write nn.Sequential(first, second), as in nn.Sequential(layer, nn.ReLU()).",
     ),
     (
         r"Dimension out of range|same number of dimensions|too many indices",
@@ -140,7 +158,7 @@ def not_a_module(result: object) -> Refusal:
     elif isinstance(result, torch.Tensor):
         what, advice = "a tensor", "Return the network itself. The grader gives it its inputs."
     else:
-        what = f"a {type(result).__name__}"
+        what = kind_of(result)
         advice = "Use nn.Sequential(...), or subclass nn.Module and compute in its `forward`."
     return Refusal(f"Your builder returned {what}, not a torch.nn.Module.", advice, "no module")
 
@@ -172,6 +190,8 @@ def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
     cause = f"{type(error).__name__}: {message}".removesuffix(": ").rstrip(".") + "."
     for pattern, label, advice in _KNOWN:
         if re.search(pattern, cause):
+            if label == _MISFIT and any(isinstance(x, nn.Linear) for x in locations.recent_layers):
+                advice = f"{advice} {WEIGHT_SHAPE}"
             return Finding(cause, advice, label)
     if isinstance(error, NotImplementedError) and _raised_by_student(error):
         advice = "Replace that `raise` with your network, and return it."
