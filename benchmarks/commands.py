@@ -3,6 +3,8 @@
 import csv
 import json
 import os
+import platform
+import re
 import statistics
 import subprocess
 import sys
@@ -17,7 +19,7 @@ from pathlib import Path
 import click
 import psutil
 from peer import source_notebook
-from sample_class import Student, in_notebook, student
+from sample_class import Student, in_notebook, student, untidy
 
 from relu_riddles.common.disk import write_files
 from relu_riddles.grading.pool import available_cores
@@ -25,6 +27,15 @@ from relu_riddles.model.pack import bundled_pack
 
 PEER_STUDENTS = 7
 REPEATS = 7
+SMALL_CLASS = 200
+# The command as Windows and macOS run it.
+NO_FORK_SERVER = """
+import sys
+from relu_riddles.sandbox.host import launcher
+launcher.ForkLauncher = launcher.PlainLauncher
+from relu_riddles.cli import main
+main(["check", sys.argv[1]])
+"""
 
 
 def timed(*command: object, cwd: Path | None = None) -> float:
@@ -80,7 +91,7 @@ def stock_nbgrader(course: Path) -> Callable[[int], float]:
 
 
 def fill_course(course: Path, size: int) -> list[Student]:
-    """All hand in the whole hand-out, and every fourth answers in the notebook."""
+    """All hand in the whole hand-out. Every fourth answers in the notebook, and some are untidy."""
     timed("riddles", "course", "init", course)
     handout = {path.name: path.read_text() for path in (course / "release" / "riddles").iterdir()}
     students = list(map(student, range(size)))
@@ -88,6 +99,8 @@ def fill_course(course: Path, size: int) -> list[Student]:
         work = as_files(sample)
         if number % 4 == 0:
             work = {"riddles.ipynb": in_notebook(handout["riddles.ipynb"], sample.sources)}
+        elif number % 5 == 0:
+            work = untidy(work, number // 5)
         stamp = {"timestamp.txt": "2027-01-01 12:00:00.000000 UTC"}
         write(course / "submitted" / sample.id / "riddles", handout | work | stamp)
     return students
@@ -109,13 +122,19 @@ def timed_with_memory(*command: object) -> tuple[float, int]:
         peak = max(peak, total)
 
 
-def a_class(course: Path, size: int, stock: float) -> None:
-    students = fill_course(course, size)
-    seconds, memory = timed_with_memory("riddles", "course", "grade", course)
-    require_scores(course, students)
+def a_class(folder: Path, size: int) -> None:
+    """The peer is timed anew before each run, as the machine's speed drifts."""
+    runs = []
+    for turn in range(3 if size <= SMALL_CLASS else 1):
+        stock = stock_nbgrader(folder / f"stock-{turn}")(size)
+        students = fill_course(course := folder / f"course-{turn}", size)
+        seconds, memory = timed_with_memory("riddles", "course", "grade", course)
+        require_scores(course, students)
+        runs.append((stock / seconds, seconds, stock, memory))
+    ratio, seconds, stock, memory = statistics.median_low(runs)
     print(
-        f"course grade, {size} students: {seconds:.1f} s, {stock / seconds:.1f}× stock "
-        f"({stock:.0f} s), {1000 * seconds / size:.0f} ms a student, {memory / 1e9:.2f} GB"
+        f"course grade, {size} students: {seconds:.1f} s, {ratio:.1f}× stock ({stock:.0f} s), "
+        f"{memory / 1e9:.2f} GB; all runs: {', '.join(f'{run[0]:.1f}×' for run in runs)}"
     )
     regrade = partial(timed, "riddles", "course", "grade", course)
     again, floor = medians(regrade, python("import nbgrader.apps"), repeats=3)
@@ -126,8 +145,13 @@ def a_class(course: Path, size: int, stock: float) -> None:
 def a_student(work: Path) -> None:
     write(work, as_files(student(0)))
     # `check` exits with 0 only if all checks pass.
-    check, torch = medians(partial(timed, "riddles", "check", work), python("import torch"))
+    check, plain, torch = medians(
+        partial(timed, "riddles", "check", work),
+        partial(timed, sys.executable, "-c", NO_FORK_SERVER, work),
+        python("import torch"),
+    )
     print(f"check: {check:.2f} s, {check / torch:.2f}× importing torch ({torch:.2f} s)")
+    print(f"check without a fork server: {plain:.2f} s, {plain / torch:.2f}×")
     print(f"check --watch, from save to verdict: {watching(work):.2f} s")
     for arguments in (["--help"], ["init"], ["hint", "min"]):
         (seconds,) = medians(partial(timed, "riddles", *arguments, cwd=work))
@@ -177,14 +201,14 @@ def watching(work: Path) -> float:
 @click.argument("sizes", type=click.IntRange(1), nargs=-1)
 def main(sizes: tuple[int, ...]) -> None:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    print(f"{available_cores()} cores")
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{available_cores()} cores of {processor[1] if processor else platform.machine()}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         a_student(folder / "student")
         all_riddles(folder / "library")
-        stock = stock_nbgrader(folder / "stock")
-        for size in sizes or (200, 2000):
-            a_class(folder / f"class-{size}", size, stock(size))
+        for size in sizes or (SMALL_CLASS, 2000):
+            a_class(folder / f"class-{size}", size)
 
 
 if __name__ == "__main__":

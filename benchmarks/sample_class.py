@@ -85,3 +85,14 @@ def in_notebook(template: str, sources: dict[str, str]) -> str:
         name = cell["metadata"].get("nbgrader", {}).get("grade_id", "").removesuffix("_answer")
         cell["source"] = sources.get(name, cell["source"])
     return json.dumps(notebook, indent=1)
+
+
+def untidy(files: dict[str, str], turn: int) -> dict[str, str]:
+    """The same answers with the same score, as people also save them."""
+    before, after = [
+        ("import seaborn as sns\n", ""),
+        ("", "print(build_min()(torch.tensor([3.0, 4.0])))\n"),
+        ("get_ipython().run_line_magic('matplotlib', 'inline')\n", ""),
+        ("", "torch.set_printoptions(precision=2)\n"),
+    ][turn % 4]
+    return files | {"min.py": (before + files["min.py"] + after).replace("\n", "\r\n")}

@@ -12,26 +12,25 @@ def test_accuracy(network, rule):
 
 @pytest.mark.check("is_even.budget", points=10)
 def test_budget(network, rule):
-    for n in SMALL:
-        network(n=n).assert_passes(rule)
+    for built in network.each({"n": n} for n in SMALL):
+        built.assert_passes(rule)
 
 
 @pytest.mark.check("is_even.tight_budget", points=10)
 def test_tight_budget(network, rule):
-    for n in SMALL:
-        network(n=n).assert_passes(rule)
+    for built in network.each({"n": n} for n in SMALL):
+        built.assert_passes(rule)
 
 
 @pytest.mark.check("is_even.generalization", points=10)
 def test_generalization(network, rule, draw):
-    for n in [*SMALL, *draw(range(13, 24), count=2), 24]:
-        network(n=n).assert_passes(rule)
+    for built in network.each({"n": n} for n in [*SMALL, *draw(range(13, 24), count=2), 24]):
+        built.assert_passes(rule)
 
 
 @pytest.mark.check("is_even.window", points=5)
 def test_window(network, rule, draw):
-    for example in rule.examples:
-        network(**example).assert_passes(rule)
     sizes, starts = draw(range(2, 9), count=4), draw(range(-999_999, 1_000_000), count=4)
-    for n, start in zip(sizes, starts, strict=True):
-        network(n=n, start=start).assert_passes(rule)
+    drawn = [{"n": n, "start": start} for n, start in zip(sizes, starts, strict=True)]
+    for built in network.each([*rule.examples, *drawn]):
+        built.assert_passes(rule)

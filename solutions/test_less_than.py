@@ -15,9 +15,9 @@ def test_budget(network, rule):
 
 @pytest.mark.check("less_than.generalization", points=5)
 def test_generalization(network, rule, draw):
-    public = [example["threshold"] for example in rule.examples]
-    for threshold in [*public, *draw(range(-999, 1000), count=4)]:
-        network(threshold=threshold).assert_passes(rule)
+    drawn = [{"threshold": threshold} for threshold in draw(range(-999, 1000), count=4)]
+    for built in network.each([*rule.examples, *drawn]):
+        built.assert_passes(rule)
 
 
 @pytest.mark.check("less_than.sharpness", points=5)

@@ -8,7 +8,7 @@ import pytest
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading import config as config_module
-from relu_riddles.sandbox.host import builder, guards, libraries
+from relu_riddles.sandbox.host import children, guards, libraries
 from relu_riddles.sandbox.host.launcher import PlainLauncher
 from relu_riddles.student.self_check import self_check, self_check_config
 from relu_riddles.submission.files import Submission
@@ -132,7 +132,7 @@ def test_the_self_test_notices_a_guard_that_does_not_hold(tmp_path, monkeypatch)
 @pytest.mark.slow
 def test_without_guards_the_self_check_runs_and_grading_is_refused(tmp_path, monkeypatch):
     plain = PlainLauncher()  # what macOS gets
-    for module in (builder, config_module):
+    for module in (children, config_module):
         monkeypatch.setattr(module, "shared_launcher", lambda: plain)
     with pytest.raises(InputError, match="--unconfined"):
         config().require_guards()

@@ -6,7 +6,7 @@ import pytest
 
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.settings import Limits, Settings
-from relu_riddles.sandbox.host import builder
+from relu_riddles.sandbox.host import children
 from relu_riddles.sandbox.host.launcher import PlainLauncher
 from relu_riddles.student.self_check import self_check
 from relu_riddles.submission.files import Submission
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 def checked(monkeypatch, code):
     plain = PlainLauncher()
-    monkeypatch.setattr(builder, "shared_launcher", lambda: plain)
+    monkeypatch.setattr(children, "shared_launcher", lambda: plain)
     settings = Settings(limits=Limits(call_seconds=1, memory_mib=100))
     config = GradingConfig(PACK, settings, confinement=None, only=("min.accuracy",))
     return self_check(Submission(encoded({"min.py": min_answer(builder=code)})), config).checks[0]

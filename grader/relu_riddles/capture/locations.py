@@ -16,6 +16,11 @@ student_code: dict[str, str] = {}
 recent_layers: deque[object] = deque(maxlen=64)
 
 
+def forget() -> None:
+    student_code.clear()
+    recent_layers.clear()
+
+
 def label(filename: str) -> str | None:
     if filename in student_code:
         return student_code[filename]

@@ -70,13 +70,10 @@ def _compare(
 
     Returns torch's outputs for the first batch.
     """
-    # Lists pass between torch and numpy, whose own bridge fails for some pairs of versions.
     batch = torch.tensor(points, dtype=recording.dtype)
-    inputs, rows = (
-        np.array(batch.tolist()),
-        np.concatenate([np.arange(s) % len(batch) for s in sizes]),
-    )
-    batches = (batch.repeat(size // len(batch) + 1, 1)[:size].clone() for size in sizes)
+    inputs = _as_floats(batch)
+    rows = np.concatenate([np.arange(size) % len(batch) for size in sizes])
+    batches = (batch.index_select(0, torch.arange(size) % len(batch)) for size in sizes)
     real = np.concatenate([_run(forward, part) for part in batches])
     exact = circuit.trace(inputs)[circuit.neuron_indices.stop :].T[rows]
     with np.errstate(all="ignore"):
@@ -104,7 +101,15 @@ def _run(forward: Forward, batch: Tensor) -> Floats:
     """Run torch's own forward pass. What it prints is shown for the smallest batch only."""
     with nullcontext() if len(batch) == 2 else redirect_stdout(io.StringIO()):
         parts = forward.shaped(forward(batch), len(batch))
-    return np.column_stack([np.array(part.tolist(), dtype=float) for part in parts])
+    return np.column_stack(list(map(_as_floats, parts)))
+
+
+def _as_floats(tensor: Tensor) -> Floats:
+    """Copy through a plain buffer, as torch's own bridge fails with some versions of numpy."""
+    values = np.empty(tensor.shape)
+    if values.size:
+        torch.frombuffer(values, dtype=torch.float64).view(tensor.shape).copy_(tensor)
+    return values
 
 
 def _rounding_bound(forward: Forward, recording: Recording, inputs: Floats) -> Floats:

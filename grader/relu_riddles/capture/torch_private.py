@@ -57,3 +57,8 @@ def describe(func: Any) -> Operation:
 def storage_id(tensor: Tensor) -> int:
     """A number that all views of one storage share, for as long as it lives."""
     return int(tensor.untyped_storage()._cdata)
+
+
+def operation_names() -> list[str]:
+    """The names of torch's functions that only compute with tensors."""
+    return dir(torch._C._VariableFunctions)

@@ -162,6 +162,8 @@ def _sums(circuit: Circuit) -> dict[str, Affine]:
 
 
 def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str, str] | None:
+    if not build.has_square_weight:
+        return None
     turned = run.rebuild(build, build.probes, Variant.TRANSPOSED)
     if turned is None or run.steps[Purpose.ADVICE].judge(turned.circuit, claim).miss:
         return None

@@ -1,7 +1,7 @@
 """One attempt at one riddle, while its checks run."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.common.text import printable
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.judging import Allowances
+from relu_riddles.grading.judging import Allowances, allowances
 from relu_riddles.grading.probes import Probe, probes, samples
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
@@ -19,6 +19,7 @@ from relu_riddles.model.program import Listing
 from relu_riddles.model.report import Counterexample, Exhibit, GradedAttempt
 from relu_riddles.model.riddle import Arguments, Check, Riddle
 from relu_riddles.sandbox.host.builder import Purpose, SandboxedBuilder
+from relu_riddles.sandbox.host.children import Children
 from relu_riddles.sandbox.protocol import NetworkReply, Request, Variant
 from relu_riddles.submission.attempts import Attempt
 
@@ -36,6 +37,7 @@ class BuiltNetwork:
     outputs: list[list[float | None]]
     trained: bool
     drew_while_loading: bool
+    has_square_weight: bool
 
 
 @lru_cache(maxsize=1024)
@@ -47,11 +49,29 @@ def claim_for(make: Callable[..., Claim], arguments: Arguments) -> Claim:
     return _claim(make, tuple(arguments.items()))
 
 
+@dataclass(frozen=True)
+class Shared:
+    """What all attempts of one submission share: the prover's steps, and the child processes."""
+
+    steps: Allowances
+    children: Children
+
+
+@contextmanager
+def for_one_submission(config: GradingConfig) -> Iterator[Shared]:
+    with Children(config.settings.limits, config.confinement) as children:
+        yield Shared(allowances(config.settings.limits), children)
+
+
 class AttemptRun:
     """Builds and judges the networks that checks ask for. Each is built only once."""
 
     def __init__(
-        self, riddle: Riddle, attempt: Attempt, config: GradingConfig, steps: Allowances
+        self,
+        riddle: Riddle,
+        attempt: Attempt,
+        config: GradingConfig,
+        shared: Shared,
     ) -> None:
         self.riddle, self.attempt, self.limits = riddle, attempt, config.settings.limits
         self._new_builder = partial(
@@ -59,11 +79,10 @@ class AttemptRun:
             riddle,
             attempt.program,
             attempt.files,
-            self.limits,
-            config.confinement,
+            shared.children,
             config.on_slow_call,
         )
-        self.builder, self.steps = self._new_builder(), steps
+        self.builder, self.steps = self._new_builder(), shared.steps
         self.replay = config.replay
         self.notes: dict[str, str] = {}  # by topic, so that each is said once
         self._builds: dict[tuple[int, ...], BuiltNetwork | Finding] = {}
@@ -73,8 +92,7 @@ class AttemptRun:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(GraderFault):  # the results are in, and a new server will be started
-            self.builder.close()
+        self.builder.close()
 
     @property
     def all_notes(self) -> list[str]:
@@ -123,10 +141,21 @@ class AttemptRun:
         key = tuple(arguments.values())
         if key not in self._builds:
             self._forget_large_builds()
-            chosen = probes(claim_for(rule.claim, arguments)) if rule else []
-            reply = self._ask(self.builder, self._check_request(arguments, chosen, rule), purpose)
-            self._builds[key] = _as_build(arguments, chosen, reply)
+            reply = self._ask(self.builder, self._check_request(arguments, rule), purpose)
+            self._builds[key] = _as_build(arguments, _probes(rule, arguments), reply)
         return self._builds[key]
+
+    def expect(self, instances: Iterable[Arguments], rule: Check | None) -> None:
+        """Say which networks this check is about to ask for."""
+        wanted = {
+            tuple(arguments.values()): arguments for arguments in map(self.complete, instances)
+        }
+        new = (arguments for key, arguments in wanted.items() if key not in self._builds)
+        self.builder.build_ahead(self._check_request(arguments, rule) for arguments in new)
+
+    @property
+    def has_failed(self) -> bool:
+        return self._failing is not None
 
     def build_for_advice(
         self, arguments: dict[str, int], rule: Check
@@ -170,15 +199,14 @@ class AttemptRun:
         ours = same.fingerprints if isinstance(same, NetworkReply) else {}
         return [name for name, value in ours.items() if other.fingerprints.get(name) != value]
 
-    def _check_request(
-        self, arguments: dict[str, int], chosen: list[Probe], rule: Check | None
-    ) -> Request:
+    def _check_request(self, arguments: dict[str, int], rule: Check | None) -> Request:
         """The request for a check. The default network serves many, so it gets all their inputs."""
         usual = arguments == self.riddle.parameters
         rules = [c for c in self.riddle.checks if not c.ranges] if usual else [rule] if rule else []
         claims = dict.fromkeys(claim_for(check.claim, arguments) for check in rules)
         more = [point for claim in claims for point in samples(claim)] or self._samples(arguments)
-        return replace(self._request(arguments, _points(chosen) + more), thorough=usual)
+        points = _points(_probes(rule, arguments)) + more
+        return replace(self._request(arguments, points), thorough=usual)
 
     def _request(self, arguments: dict[str, int], points: list[list[float]]) -> Request:
         blueprint = self.riddle.blueprint(arguments)
@@ -218,6 +246,10 @@ class AttemptRun:
                 del self._builds[key]
 
 
+def _probes(rule: Check | None, arguments: Arguments) -> list[Probe]:
+    return probes(claim_for(rule.claim, arguments)) if rule else []
+
+
 def _points(chosen: list[Probe]) -> list[list[float]]:
     return [probe.point for probe in chosen]
 
@@ -234,4 +266,5 @@ def _as_build(
         outcome.outputs,
         outcome.trained,
         outcome.drew_while_loading,
+        outcome.has_square_weight,
     )

@@ -50,14 +50,14 @@ def public_checks(config: GradingConfig) -> list[GradedCheck]:
 
 
 def assert_all_pass(rule: Check, instances: Sequence[Arguments], network: NetworkFixture) -> None:
-    for arguments in instances:
-        network(**arguments).assert_passes(rule)
+    for built in network.each(instances):
+        built.assert_passes(rule)
 
 
 def _self_check(rule: Check, network: NetworkFixture) -> None:
     assert_all_pass(rule, rule.examples, network)
     notes = network.run.notes
-    for arguments in extra_instances(rule):
+    for arguments in network.announced(extra_instances(rule)):
         try:
             if (extra := network.extra(**arguments)) is None:
                 notes["extra values"] = wording.extras_cut_short(network.run.riddle)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from relu_riddles.common.text import printable
 from relu_riddles.grading import wording
-from relu_riddles.grading.attempt_run import AttemptRun
+from relu_riddles.grading.attempt_run import AttemptRun, Shared, for_one_submission
 from relu_riddles.grading.checks import GradedCheck
 from relu_riddles.grading.choosing import MOST_ATTEMPTS, best_of
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.judging import Allowances, allowances
 from relu_riddles.grading.network import CheckFailed, NetworkFixture
 from relu_riddles.model.findings import Finding, Refusal, grader_fault
 from relu_riddles.model.report import CheckResult, Report
@@ -28,10 +27,11 @@ def grade_submission(
     except Exception as error:
         return ungraded(submission.name, grader_fault(error), checks, config)
 
-    parts, steps = [], allowances(config.settings.limits)
-    for riddle, own_attempts in zip(riddles, attempts, strict=True):
-        own_checks = [check for check in checks if check.riddle == riddle.id]
-        parts.append(_grade_riddle(riddle, own_attempts, own_checks, config, steps))
+    parts = []
+    with for_one_submission(config) as shared:
+        for riddle, own_attempts in zip(riddles, attempts, strict=True):
+            own_checks = [check for check in checks if check.riddle == riddle.id]
+            parts.append(_grade_riddle(riddle, own_attempts, own_checks, config, shared))
     return Report.joined(submission.name, config.confined, parts, code.damage)
 
 
@@ -40,14 +40,14 @@ def _grade_riddle(
     attempts: Attempts,
     checks: Sequence[GradedCheck],
     config: GradingConfig,
-    steps: Allowances,
+    shared: Shared,
 ) -> Report:
     """Try the attempts in order until one has full marks. The best one counts, whole."""
     if attempts.doubt and not attempts.found:
         return ungraded(riddle.builder, attempts.doubt, checks, config)
     tried = []
     for attempt in attempts.found[:MOST_ATTEMPTS]:
-        tried.append((attempt, grade_attempt(riddle, attempt, checks, config, steps)))
+        tried.append((attempt, grade_attempt(riddle, attempt, checks, config, shared)))
         if tried[-1][1].all_passed:
             break
     return best_of(riddle, attempts, tried)
@@ -65,11 +65,11 @@ def grade_attempt(
     attempt: Attempt,
     checks: Sequence[GradedCheck],
     config: GradingConfig,
-    steps: Allowances,
+    shared: Shared,
 ) -> Report:
     """Run one riddle's checks in order, on one attempt at it."""
     results: dict[str, CheckResult] = {}
-    with AttemptRun(riddle, attempt, config, steps) as run:
+    with AttemptRun(riddle, attempt, config, shared) as run:
         for check in checks:
             results[check.id] = _blocked(check, results) or _run_check(check, run)
     notes = [*attempt.notes, *run.all_notes]

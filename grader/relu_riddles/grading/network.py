@@ -1,6 +1,6 @@
 """What a check is given: the student's networks, and the ways to hold them to a rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -17,12 +17,13 @@ from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.report import Counterexample, Evidence
-from relu_riddles.model.riddle import Check
+from relu_riddles.model.riddle import Arguments, Check
 from relu_riddles.proof.exact import Miss, heads_along, outputs_at
 from relu_riddles.proof.scaled import scaled_circuit
 from relu_riddles.sandbox.host.builder import Purpose
 
 _SEARCHED_RANGE = 64  # in a range as short as this, the smallest failing value is looked for
+_AHEAD = 32
 _COSTLY = (Kind.TIME_LIMIT, Kind.MEMORY_LIMIT, Kind.DISK_LIMIT, Kind.TOO_COSTLY)
 
 
@@ -60,6 +61,20 @@ class NetworkFixture:
     def __call__(self, **arguments: int) -> "Network":
         __tracebackhide__ = True
         return self._network(self.run.complete(arguments), Purpose.CHECK)
+
+    def each(self, instances: Iterable[Arguments]) -> Iterator["Network"]:
+        """The network for each set of arguments. It is faster than one call for each."""
+        __tracebackhide__ = True
+        for arguments in self.announced(instances):
+            yield self(**arguments)
+
+    def announced(self, instances: Iterable[Arguments]) -> Iterator[Arguments]:
+        """The same arguments, while their networks are built ahead."""
+        listed = list(instances)
+        for index, arguments in enumerate(listed):
+            if index or not self.run.has_failed:  # after a failure, the first may well fail too
+                self.run.expect(listed[index : index + _AHEAD], self.rule)
+            yield arguments
 
     def extra(self, **arguments: int) -> "Network | None":
         """A network for an extra value of the self-check, or None if their allowance is spent."""
@@ -147,6 +162,9 @@ class NetworkFixture:
     def _note_if_torch_hits(self, build: BuiltNetwork, claim: Claim, miss: Miss) -> None:
         if miss.sequence or "floats hit" in self.run.notes:
             return
+        seen = zip(build.probes, build.outputs, strict=False)
+        if not all(spot.accepts(outputs[spot.output]) for spot, outputs in seen):
+            return  # the student's own runs of torch show an error too
         piece = next(p for p in claim.pieces if p.output == miss.output and p.holds(miss.point))
         spot = probe(claim, piece, miss.point)
         if not (again := self.run.rebuild(build, [spot] * 2)) or not again.outputs:

@@ -12,12 +12,11 @@ from pathlib import Path
 import pytest
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.grading.attempt_run import AttemptRun
+from relu_riddles.grading.attempt_run import AttemptRun, for_one_submission
 from relu_riddles.grading.checks import Draw, declared_checks, public_checks
 from relu_riddles.grading.choosing import MOST_ATTEMPTS
 from relu_riddles.grading.config import GradingConfig, confinement_for
 from relu_riddles.grading.grade import grade_attempt
-from relu_riddles.grading.judging import allowances
 from relu_riddles.grading.network import NetworkFixture
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Check, Riddle
@@ -57,7 +56,7 @@ def network(request: pytest.FixtureRequest) -> Iterator[NetworkFixture]:
     riddle = config.pack.riddle(identifier.partition(".")[0])
     submission = read_submission(_submission(config.pack).resolve(), config.settings.limits)
     attempt = _attempt_that_counts(submission, riddle, config)
-    with AttemptRun(riddle, attempt, config, allowances(config.settings.limits)) as run:
+    with for_one_submission(config) as shared, AttemptRun(riddle, attempt, config, shared) as run:
         yield NetworkFixture(run, declared_checks([riddle]).get(identifier))
 
 
@@ -83,9 +82,9 @@ def _attempt_that_counts(submission: Submission, riddle: Riddle, config: Grading
     if len(attempts.found) == 1:
         return attempts.found[0]
     checks = public_checks(replace(config, only=(riddle.id,)))
-    steps = allowances(config.settings.limits)
     candidates = attempts.found[:MOST_ATTEMPTS]
-    return max(candidates, key=lambda a: grade_attempt(riddle, a, checks, config, steps).score)
+    with for_one_submission(config) as shared:
+        return max(candidates, key=lambda a: grade_attempt(riddle, a, checks, config, shared).score)
 
 
 def _submission(pack: Pack) -> Path:

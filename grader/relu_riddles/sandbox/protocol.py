@@ -4,6 +4,7 @@ import math
 import os
 import socket
 import struct
+from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import BinaryIO, NamedTuple, TypeVar
 
@@ -21,6 +22,7 @@ from relu_riddles.model.size import WEIGHT_BITS, check_size
 T = TypeVar("T")
 
 HEADER = struct.Struct("!I")
+LIST_SECONDS = 0.1  # after this, a child leaves out the rest of a list of requests
 
 
 class Confinement(NamedTuple):
@@ -41,13 +43,18 @@ class Start(Struct, frozen=True):
     It is timed `by_the_clock` where the system does not show whether a process sleeps.
     """
 
-    program: Program
-    builder: str
-    defaults: dict[str, int]
     limits: Limits
     scratch: str
     confinement: Confinement | None
     by_the_clock: bool
+
+
+class Load(Struct, frozen=True, tag=True):
+    """Forget any earlier program. The requests from now on are for this one's `builder`."""
+
+    program: Program
+    builder: str
+    defaults: dict[str, int]
 
 
 class Variant(StrEnum):
@@ -75,18 +82,26 @@ class Request(Struct, frozen=True):
 
 
 class LoadingReply(Struct, frozen=True, tag=True):
-    """The child is about to run this statement of this step, or with None has run them all."""
+    """The child is about to run this statement of this step, or with None has run them all.
+
+    The last one says whether the program is `tame`: it can leave nothing behind in the process.
+    """
 
     step: int | None
     statement: int | None = None
     line: int = 0
+    tame: bool = False
 
 
 class NetworkReply(Struct, frozen=True, tag=True):
+    """The answer to one request. With `more`, the answer to the next of its list follows."""
+
     circuit: Circuit
     outputs: list[list[float | None]]
     trained: bool = False
     drew_while_loading: bool = False
+    has_square_weight: bool = False
+    more: bool = False
     fingerprints: dict[str, str] = {}
     notes: list[str] = []
     printed: str = ""
@@ -101,22 +116,25 @@ class RefusalReply(Struct, frozen=True, tag=True):
     printed: str = ""
 
 
+Order = Load | list[Request]
 Reply = LoadingReply | NetworkReply | RefusalReply
 _decode = msgspec.json.Decoder(Reply).decode
+decode_start: Callable[[bytes], Start] = msgspec.json.Decoder(Start).decode
+decode_order: Callable[[bytes], Order] = msgspec.json.Decoder(Order).decode
 
 
-def send(channel: socket.socket, message: Struct) -> None:
+def send(channel: socket.socket, message: object) -> None:
     channel.sendall(framed(message))
 
 
-def receive(inbox: BinaryIO, kind: type[T]) -> T:
+def receive(inbox: BinaryIO, decode: Callable[[bytes], T]) -> T:
     """Read the grader's next message, or end this child if the grader has gone."""
     if len(header := inbox.read(HEADER.size)) < HEADER.size:
         os._exit(0)
-    return msgspec.json.decode(inbox.read(HEADER.unpack(header)[0]), type=kind)
+    return decode(inbox.read(HEADER.unpack(header)[0]))
 
 
-def framed(message: Struct) -> bytes:
+def framed(message: object) -> bytes:
     body = msgspec.json.encode(message)
     return HEADER.pack(len(body)) + body
 

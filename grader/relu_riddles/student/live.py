@@ -14,10 +14,10 @@ import cloudpickle
 
 from relu_riddles.common.asides import with_asides
 from relu_riddles.common.errors import InputError
+from relu_riddles.grading.attempt_run import for_one_submission
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.grading.grade import grade_attempt
-from relu_riddles.grading.judging import allowances
 from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import LiveFunction
 from relu_riddles.model.report import Report
@@ -35,13 +35,9 @@ def live_config(riddle: Riddle, pack: Pack, settings: Settings) -> GradingConfig
 def check_live(builder: Callable[..., object], riddle: Riddle, config: GradingConfig) -> Report:
     """Run the self-check on a function."""
     name = getattr(builder, "__name__", riddle.builder)
-    report = grade_attempt(
-        riddle,
-        _attempt(name, builder),
-        public_checks(config),
-        config,
-        allowances(config.settings.limits),
-    )
+    attempt = _attempt(name, builder)
+    with for_one_submission(config) as shared:
+        report = grade_attempt(riddle, attempt, public_checks(config), config, shared)
     return Report.joined(name, config.confined, [report], [])
 
 

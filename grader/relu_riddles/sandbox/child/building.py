@@ -16,6 +16,8 @@ from relu_riddles.sandbox.child import variants
 from relu_riddles.sandbox.child.arguments import call_builder
 from relu_riddles.sandbox.protocol import NetworkReply, Request, Variant
 
+_STATE_HEAD = 32  # bytes: the seed, and how far torch has got in its block of numbers
+
 _trained = False
 
 
@@ -46,6 +48,11 @@ def _before(owner: object, name: str, note: Callable[..., None]) -> None:
     setattr(owner, name, noting)
 
 
+def forget_training() -> None:
+    global _trained
+    _trained = False
+
+
 def seed_everything(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
@@ -54,7 +61,7 @@ def seed_everything(seed: int) -> None:
 
 def generators_state() -> object:
     numpy_state: Any = np.random.get_state()
-    return random.getstate(), numpy_state[2:], torch.get_rng_state().tolist()
+    return random.getstate(), numpy_state[2:], torch.get_rng_state()[:_STATE_HEAD].tolist()
 
 
 def build(
@@ -74,4 +81,5 @@ def build(
     circuit, outputs = capture(module, request.blueprint, request.points, limits, request.thorough)
     parameters = module.named_parameters() if request.fingerprint else ()
     sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
-    return NetworkReply(circuit, outputs, _trained, fingerprints=sums)
+    square = bool(variants.square_layers(module))
+    return NetworkReply(circuit, outputs, _trained, has_square_weight=square, fingerprints=sums)

@@ -7,7 +7,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -24,7 +24,8 @@ from relu_riddles.model.findings import Finding, Refusal
 from relu_riddles.model.program import LiveFunction, Script, Step
 from relu_riddles.sandbox.child.diagnosis import diagnose, is_fatal
 from relu_riddles.sandbox.child.statements import OwnModules, Statement, statements, words
-from relu_riddles.sandbox.protocol import LoadingReply, Start
+from relu_riddles.sandbox.child.tameness import is_tame
+from relu_riddles.sandbox.protocol import Load, LoadingReply, Start
 
 _ROUNDS = 5  # names are followed through this many statements
 # What Jupyter provides, and what the hand-out's first cell does, in case that was deleted.
@@ -44,33 +45,44 @@ class _Setback(NamedTuple):
 class Loader:
     """Runs a program. `announce` is told of each statement before it runs, and of the end."""
 
-    def __init__(self, start: Start, announce: Callable[[LoadingReply], None]) -> None:
-        self.start, self.announce = start, announce
+    def __init__(self, start: Start, order: Load, announce: Callable[[LoadingReply], None]) -> None:
+        self.start, self.order, self.announce = start, order, announce
         self.builder: Any = None
+        self.drew = False  # whether loading took random numbers
         self._setbacks: list[_Setback] = []
         self._noted = 0
         self._needed = self._guarded = False  # of the statement that is running
         self._module = ModuleType("answer")
+        self._executed: list[ast.stmt] = []
+        self._undo = ExitStack()
+
+    def unload(self) -> None:
+        """Undo what loading has done to this process. A tame program does nothing more to it."""
+        self._undo.close()
 
     def load(self) -> None:
         vars(builtins).update({ASIDE: Aside, "display": _display})
         vars(relu_riddles).update(dict.fromkeys(relu_riddles.__all__, _idle_workbench))
+        locations.forget()
+        for search in ("path", "meta_path"):
+            self._undo.callback(setattr, sys, search, list(getattr(sys, search)))
         sys.meta_path.insert(sys.meta_path.index(PathFinder), OwnModules(self._run_imported))
-        if isinstance(program := self.start.program, Script):
+        if isinstance(program := self.order.program, Script):
             self._run_script(program)
-            if self.start.builder not in vars(self._module):
+            if self.order.builder not in vars(self._module):
                 self.catch_up()
-            builder = vars(self._module).get(self.start.builder)
+            builder = vars(self._module).get(self.order.builder)
         else:
             builder = _unpickled(program)
         if not callable(builder):
-            raise self._why_missing(self.start.builder) or Refusal(
-                f"Running your file did not define a function {self.start.builder}.",
+            raise self._why_missing(self.order.builder) or Refusal(
+                f"Running your file did not define a function {self.order.builder}.",
                 "Define it at the top level, outside any other function, class or `if`.",
                 "no builder",
             )
         self.builder = builder
-        self.announce(LoadingReply(None))
+        tame = isinstance(program, Script) and is_tame(self._executed)
+        self.announce(LoadingReply(None, tame=tame))
 
     def catch_up(self) -> bool:
         """Run again what failed for a name that is set further down. Say whether any now ran."""
@@ -114,6 +126,10 @@ class Loader:
             name = "__main__"
         elif "." in name or name in sys.modules or name in sys.stdlib_module_names:
             name = "answer"
+        if name in sys.modules:
+            self._undo.callback(sys.modules.update, {name: sys.modules[name]})
+        else:
+            self._undo.callback(sys.modules.pop, name)
         self._module = sys.modules[name] = ModuleType(name)
         vars(self._module).update(_NOTEBOOK_NAMES if script.notebook else {}, __file__=str(path))
         sys.argv = [str(path)]
@@ -132,6 +148,7 @@ class Loader:
             return
         # For whatever reads its own source, as TorchScript does.
         linecache.cache[step.label] = (0, None, step.source.splitlines(True), step.label)
+        self._undo.callback(linecache.cache.pop, step.label, None)
         for number in range(len(body)) if step.statements is None else step.statements:
             self._needed = step.needs(number)
             for statement in body[number]:
@@ -140,6 +157,7 @@ class Loader:
                     self._setbacks.append(_Setback(why, statement.names, "", self._needed))
                     continue
                 self.announce(LoadingReply(index, number, statement.node.lineno))
+                self._executed.append(statement.node)
                 self._guarded = isinstance(statement.node, ast.Try)
                 self._run(statement, self._module)
 

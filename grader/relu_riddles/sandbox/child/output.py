@@ -19,7 +19,11 @@ class _NoKeyboard(io.TextIOBase):
 
 class Output(io.BufferedIOBase):
     def __init__(self, keep: int) -> None:
-        self.keep, self.written = keep, 0
+        self.keep = keep
+        self.forget()
+
+    def forget(self) -> None:
+        self.written = 0
         self._head, self._tail = b"", b""
         self._reported = 0
 

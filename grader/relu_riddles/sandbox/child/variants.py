@@ -13,10 +13,14 @@ from torch.overrides import TorchFunctionMode
 def transposed(module: nn.Module) -> nn.Module:
     """A copy with each square weight transposed, as that slip raises no error."""
     module = copy.deepcopy(module)
-    for layer in module.modules():
-        if isinstance(layer, nn.Linear) and layer.in_features == layer.out_features:
-            layer.weight.data = layer.weight.data.T
+    for layer in square_layers(module):
+        layer.weight.data = layer.weight.data.T
     return module
+
+
+def square_layers(module: nn.Module) -> list[nn.Linear]:
+    linear = (layer for layer in module.modules() if isinstance(layer, nn.Linear))
+    return [layer for layer in linear if layer.in_features == layer.out_features > 1]
 
 
 @contextmanager

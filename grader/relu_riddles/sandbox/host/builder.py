@@ -1,9 +1,10 @@
 """One student's builder for one riddle: call it as often as the checks ask, within the limits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,21 +13,20 @@ from relu_riddles.common.text import assignments, counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.program import LeftOut, Program, Script, Step
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.host import scratch
-from relu_riddles.sandbox.host.launcher import shared_launcher
+from relu_riddles.sandbox.host.children import Children
 from relu_riddles.sandbox.host.process import ChildProcess, Overtime
 from relu_riddles.sandbox.protocol import (
-    Confinement,
+    Load,
     LoadingReply,
     NetworkReply,
     RefusalReply,
     Request,
-    Start,
 )
 
 _LEFT_OUT = 4  # statements, each of which may take the whole time of one call
 _MESSAGE_LENGTH = 1500
+_AHEAD_SECONDS = 0.5
 
 
 class Purpose(Enum):
@@ -37,6 +37,12 @@ class Purpose(Enum):
     ADVICE = auto()
 
 
+class _Ahead(NamedTuple):
+    request: Request
+    reply: NetworkReply
+    seconds: float
+
+
 class SandboxedBuilder:
     """A builder in a child, which is replaced after anything that may have spoiled it."""
 
@@ -45,18 +51,19 @@ class SandboxedBuilder:
         riddle: Riddle,
         program: Program,
         files: Mapping[str, bytes],
-        limits: Limits,
-        confinement: Confinement | None,
+        children: Children,
         on_slow_call: Callable[[str], None] | None = None,
     ) -> None:
         self.riddle, self.program, self.files = riddle, program, files
-        self.limits, self.confinement = limits, confinement
+        self.children, self.limits = children, children.limits
         self.on_slow_call = on_slow_call
         self.used = dict.fromkeys(Purpose, 0.0)
         self.notes: list[str] = []
         self.printed = ""
         self._child: ChildProcess | None = None
         self._unloadable: Finding | None = None
+        self._ahead: list[_Ahead] = []
+        self._quick = True  # whether building ahead is worth a try
 
     def has_time(self, purpose: Purpose) -> bool:
         """Whether another build may start. Each purpose has an allowance of its own."""
@@ -71,29 +78,69 @@ class SandboxedBuilder:
             seconds = min(seconds, self.limits.riddle_seconds - self.used[purpose])
         if self._unloadable or seconds <= 0:
             return self._unloadable or self._overtime(seconds, asleep=False)
+        if self._ahead and self._ahead[0].request == request:
+            _, reply, used = self._ahead.pop(0)
+            self.used[purpose] += used
+            self._keep_output(reply)
+            return reply
         try:
             return self._call(replace(request, seconds=seconds), purpose)
         except (GraderFault, OSError):
             with suppress(GraderFault):
-                self.close()
+                self._end_child()
         return self._call(replace(request, seconds=seconds), purpose)
 
+    def build_ahead(self, requests: Iterable[Request]) -> None:
+        """Build networks that `build` will be asked for next. In one go, each is twice as fast.
+
+        It changes no result: a build that goes wrong here is left for `build` to do in full.
+        """
+        child, requests = self._child, iter(requests)
+        if not (child and self._quick and (first := next(requests, None))):
+            return
+        if self._ahead and self._ahead[0].request == first:
+            return
+        wanted, before = [first, *requests], child.used
+        seconds = min(_AHEAD_SECONDS, self.limits.call_seconds)
+        replies: list[NetworkReply | RefusalReply] = []
+        with suppress(GraderFault, OSError):
+            replies = self._ask(child, [replace(request, seconds=seconds) for request in wanted])
+            if isinstance(replies[-1], RefusalReply) and replies[-1].fatal:
+                self._end_child()
+        self._ahead = [
+            _Ahead(request, reply, (child.used - before) / len(replies))
+            for request, reply in zip(wanted, replies, strict=False)
+            if isinstance(reply, NetworkReply)
+        ]
+        if replies and isinstance(replies[-1], RefusalReply):
+            self._keep_output(replies[-1])
+        self._quick = bool(replies) and len(self._ahead) == len(replies)
+
     def close(self) -> None:
+        """Hand the child back, for the submission's next riddle."""
+        child, self._child = self._child, None
+        if child:
+            self.children.take_back(child)
+
+    def _end_child(self) -> None:
         child, self._child = self._child, None
         if child:
             child.end()
 
     def _call(self, request: Request, purpose: Purpose) -> NetworkReply | Finding:
-        child = self._child = self._child or self._start()
+        if self._child is None:
+            order = Load(self.program, self.riddle.builder, dict(self.riddle.parameters))
+            self._child = self.children.lend(order, self.files)
+        child = self._child
         before = child.used
-        reply = self._ask(child, request)
+        (reply,) = self._ask(child, [request])
+        self._quick &= child.used - before < _AHEAD_SECONDS / 2
         finding = None if isinstance(reply, NetworkReply) else reply.finding
         blamed = finding is not None and finding.kind is Kind.GRADER_FAULT
         if blamed or ((finding or reply.notes) and scratch.disk_is_full(child.launcher.home)):
-            self.close()
+            self._end_child()
             raise GraderFault("the temporary folder is full")
-        self.notes += (printable(note, _MESSAGE_LENGTH) for note in reply.notes[:5])
-        self.printed = printable(reply.printed, 2000 * self.limits.output_kb + 100) or self.printed
+        self._keep_output(reply)
         if isinstance(reply, NetworkReply):
             self.used[purpose] += child.used - before
             return reply
@@ -102,7 +149,7 @@ class SandboxedBuilder:
         if finding.kind is Kind.TIME_LIMIT and request.seconds < self.limits.call_seconds:
             finding = self._overtime(request.seconds, asleep=False)
         if reply.fatal or child.loading:
-            self.close()
+            self._end_child()
         if child.loading:
             finding = self._placed(finding, child.loading) if reply.fatal else finding
             if reply.fatal and self._leave_out(child.loading, finding):
@@ -111,15 +158,21 @@ class SandboxedBuilder:
         self.used[purpose] += child.used - before
         return finding
 
-    def _ask(self, child: ChildProcess, request: Request) -> NetworkReply | RefusalReply:
+    def _keep_output(self, reply: NetworkReply | RefusalReply) -> None:
+        self.notes += (printable(note, _MESSAGE_LENGTH) for note in reply.notes[:5])
+        self.printed = printable(reply.printed, 2000 * self.limits.output_kb + 100) or self.printed
+
+    def _ask(
+        self, child: ChildProcess, requests: list[Request]
+    ) -> list[NetworkReply | RefusalReply]:
         try:
-            return child.ask(request, partial(self._tell_of_slow_call, request))
+            return child.ask(requests, partial(self._tell_of_slow_call, requests[0]))
         except Overtime as overtime:
-            return RefusalReply(self._overtime(request.seconds, overtime.asleep), fatal=True)
+            return [RefusalReply(self._overtime(requests[0].seconds, overtime.asleep), fatal=True)]
         except Refusal as refusal:
-            return RefusalReply(refusal.finding, fatal=True)
+            return [RefusalReply(refusal.finding, fatal=True)]
         except BaseException:
-            self.close()
+            self._end_child()
             raise
 
     def _tell_of_slow_call(self, request: Request) -> None:
@@ -127,21 +180,6 @@ class SandboxedBuilder:
             call = f"{self.riddle.builder}({assignments(request.arguments)})"
             limit = counted(round(request.seconds, 1), "second")
             self.on_slow_call(f"{call} is still running. It will be stopped after {limit}.")
-
-    def _start(self) -> ChildProcess:
-        launcher = shared_launcher()
-        if reason := launcher.cannot_apply(self.confinement):
-            raise GraderFault(f"student code cannot be confined: {reason}")
-        start = Start(
-            program=self.program,
-            builder=self.riddle.builder,
-            defaults=dict(self.riddle.parameters),
-            limits=self.limits,
-            scratch=str(scratch.create(launcher.home, self.files)),
-            confinement=self.confinement,
-            by_the_clock=launcher.by_the_clock,
-        )
-        return ChildProcess(launcher, start, self.files)
 
     def _step(self, at: LoadingReply) -> Step | None:
         steps = self.program.steps if isinstance(self.program, Script) else ()

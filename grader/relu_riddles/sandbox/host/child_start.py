@@ -1,5 +1,6 @@
 """The first steps of a child process: it confines itself before it runs any student code."""
 
+import gc
 import os
 import shutil
 import socket
@@ -7,7 +8,6 @@ import sys
 import tempfile
 from typing import NoReturn
 
-from relu_riddles.capture import locations
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.child.output import Output
 from relu_riddles.sandbox.child.serving import serve, warm_up
@@ -18,7 +18,7 @@ __all__ = ["run_child", "warm_up"]
 
 def run_child(channel: socket.socket) -> NoReturn:
     inbox = channel.makefile("rb")
-    start = protocol.receive(inbox, Start)
+    start = protocol.receive(inbox, protocol.decode_start)
     output = _settle_in(start)
     channel.sendall(b".")
     serve(channel, inbox, start, output)
@@ -32,7 +32,6 @@ def _settle_in(start: Start) -> Output:
         os.environ[name] = start.scratch
     tempfile.tempdir = start.scratch
     sys.dont_write_bytecode = True
-    locations.student_code.clear()
     if sys.platform == "linux":
         from relu_riddles.sandbox.host import guards
 
@@ -46,6 +45,7 @@ def _settle_in(start: Start) -> Output:
 
 def _main() -> None:
     """Run a child in a fresh interpreter, where there is no fork server."""
+    gc.freeze()
     if sys.platform == "win32":
         channel = socket.fromshare(sys.stdin.buffer.read())
     else:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
+from contextlib import ExitStack
 from functools import cache, cached_property
 from multiprocessing.util import Finalize
 from pathlib import Path
@@ -55,8 +56,8 @@ class Launcher(ABC):
         return self.missing_guards if confinement and confinement.user is None else ""
 
     @abstractmethod
-    def spawn(self, channel: socket.socket) -> int:
-        """Start a child that listens on `channel`, and return its process id."""
+    def spawn(self) -> tuple[int, socket.socket]:
+        """A new child's process id, and a connection to it."""
 
     @abstractmethod
     def reap(self, pid: int) -> int:
@@ -122,8 +123,13 @@ class ForkLauncher(Launcher):
     def missing_guards(self) -> str:
         return self._receive()[1:].decode()
 
-    def spawn(self, channel: socket.socket) -> int:
-        return self._ask(SPAWN, [channel.fileno()])
+    def spawn(self) -> tuple[int, socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs, ExitStack() as on_failure:
+            on_failure.enter_context(ours)
+            pid = self._ask(SPAWN, [theirs.fileno()])
+            on_failure.pop_all()
+        return pid, ours
 
     def reap(self, pid: int) -> int:
         return self._ask(pid, [])
@@ -164,7 +170,7 @@ class ForkLauncher(Launcher):
 
 
 class PlainLauncher(Launcher):
-    """Starts a fresh interpreter for each child."""
+    """Starts a fresh interpreter for each child, ahead of time, so that torch loads meanwhile."""
 
     missing_guards = "confinement needs Linux"
     by_the_clock = True  # macOS and Windows report a sleeping process as running
@@ -172,21 +178,39 @@ class PlainLauncher(Launcher):
     def __init__(self) -> None:
         super().__init__()
         self.children: dict[int, subprocess.Popen[bytes]] = {}
+        self._waiting = [self._start()]
 
-    def spawn(self, channel: socket.socket) -> int:
-        if sys.platform == "win32":
-            process = self._python("child_start", stdin=subprocess.PIPE)
-            with process.stdin as pipe:
-                pipe.write(channel.share(process.pid))
-        else:
-            descriptor = channel.fileno()
-            process = self._python(
-                "child_start", str(descriptor), pass_fds=[descriptor], stdin=subprocess.DEVNULL
-            )
-        self.children[process.pid] = process
-        return process.pid
+    def spawn(self) -> tuple[int, socket.socket]:
+        return self._waiting.pop() if self._waiting else self._start()
 
     def reap(self, pid: int) -> int:
+        code = self._kill(pid)
+        self._waiting = self._waiting or [self._start()]
+        return code
+
+    def close(self) -> None:
+        while self._waiting:
+            pid, channel = self._waiting.pop()
+            self._kill(pid)
+            channel.close()
+        super().close()
+
+    def _start(self) -> tuple[int, socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            if sys.platform == "win32":
+                process = self._python("child_start", stdin=subprocess.PIPE)
+                with process.stdin as pipe:
+                    pipe.write(theirs.share(process.pid))
+            else:
+                descriptor = theirs.fileno()
+                process = self._python(
+                    "child_start", str(descriptor), pass_fds=[descriptor], stdin=subprocess.DEVNULL
+                )
+        self.children[process.pid] = process
+        return process.pid, ours
+
+    def _kill(self, pid: int) -> int:
         process = self.children.pop(pid)
         process.kill()
         return process.wait()

@@ -2,7 +2,6 @@
 
 import math
 import signal
-import socket
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,6 +16,7 @@ from relu_riddles.sandbox.host import scratch
 from relu_riddles.sandbox.host.launcher import Launcher
 from relu_riddles.sandbox.protocol import (
     HEADER,
+    Load,
     LoadingReply,
     NetworkReply,
     RefusalReply,
@@ -30,6 +30,8 @@ _GRACE_SECONDS = 0.5  # for the child to say on which line its time ran out
 _WALL_FACTOR = 20  # the backstop is far off, so that a busy machine fails nobody
 _START_SECONDS = 300
 _DYING_SECONDS = 5
+# The kernel's limits count from a child's start, so it is shared only while it has used little.
+_SHARED_SECONDS, _SHARED_MEMORY = 4, 1 / 50
 _WINDOWS_CRASH, _WINDOWS_ABORT = 0xC0000000, 0xC0000409  # exit codes
 _MOST_MESSAGES = 100_000  # for one request
 _ASLEEP = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
@@ -52,9 +54,8 @@ class ChildProcess:
         self.loading: LoadingReply | None = None
         self._inbox = bytearray()
         self._exit_code: int | None = None
-        self.channel, theirs = socket.socketpair()
-        with theirs:
-            self.pid = launcher.spawn(theirs)
+        self._tame = False
+        self.pid, self.channel = launcher.spawn()
         try:
             self.channel.settimeout(_START_SECONDS)
             protocol.send(self.channel, start)
@@ -63,34 +64,51 @@ class ChildProcess:
                 raise ConnectionError("it could not set up its guards")
             self.channel.settimeout(_POLL_SECONDS)
             self._process = psutil.Process(self.pid)
-            self._cpu, self._memory = self._cpu_seconds(), self._process.memory_info().rss
+            self._cpu, self._memory = self._cpu_seconds(), self._process.memory_info()
         except (OSError, psutil.Error) as error:
             self.end()
             raise GraderFault(launcher.last_words or f"a child did not start: {error}") from error
 
-    def ask(self, request: Request, when_slow: Callable[[], None]) -> NetworkReply | RefusalReply:
-        """Send a request and wait. After Overtime or a Refusal, do not ask this child again."""
-        self._allowed = self.used + request.seconds
+    @property
+    def is_as_new(self) -> bool:
+        """Whether another program would fare here as it would in a fresh child."""
+        if self._exit_code is not None or not self._tame or self.used > _SHARED_SECONDS:
+            return False
+        with suppress(psutil.Error):
+            grown: int = self._process.memory_info().vms - self._memory.vms
+            return grown <= _SHARED_MEMORY * self.start.limits.memory_mib * 2**20
+        return False
+
+    def load(self, order: Load) -> None:
+        """Name the program that the next requests are for. It runs with the first of them."""
+        self._tame = False
+        with suppress(OSError):  # if the child has died, waiting for it will show that
+            protocol.send(self.channel, order)
+
+    def ask(
+        self, requests: list[Request], when_slow: Callable[[], None]
+    ) -> list[NetworkReply | RefusalReply]:
+        """The replies to the first requests, which all have the time of one.
+
+        After Overtime or a Refusal, do not ask this child again.
+        """
+        seconds = requests[0].seconds
+        self._allowed = self.used + seconds
         self._slow_at, self._when_slow = self.used + _SLOW_SECONDS, when_slow
         self._polled = time.monotonic()
-        self._backstop = self._polled + _WALL_FACTOR * (request.seconds + _GRACE_SECONDS)
-        self._worked, self._seconds = 0.0, request.seconds
+        self._backstop = self._polled + _WALL_FACTOR * (seconds + _GRACE_SECONDS)
+        self._worked, self._seconds = 0.0, seconds
         with suppress(OSError):  # if it has died or stopped reading, waiting will show that
-            protocol.send(self.channel, request)
-        for _ in range(_MOST_MESSAGES):
-            (size,) = HEADER.unpack(self._read(HEADER.size))
-            if size > protocol.largest_reply(self.start.limits):
-                raise protocol.forged(f"its length of {size:,} bytes passes the size limit")
-            reply = protocol.decode_reply(self._read(size), request.blueprint, self.start.limits)
-            if not isinstance(reply, LoadingReply):
+            protocol.send(self.channel, requests)
+        replies = []
+        for request in requests:
+            replies.append(reply := self._reply(request))
+            if not (isinstance(reply, NetworkReply) and reply.more):
                 break
-            self.loading = None if reply.step is None else reply
-        else:
-            raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
         self._charge(time.monotonic() - self._polled if self.start.by_the_clock else 0)
         if isinstance(reply, NetworkReply) and self.used > self._allowed:
             raise Overtime(asleep=self._mostly_slept)
-        return reply
+        return replies
 
     def end(self) -> int:
         if self._exit_code is None:
@@ -101,6 +119,17 @@ class ChildProcess:
                 self.channel.close()
                 scratch.remove(Path(self.start.scratch))
         return self._exit_code
+
+    def _reply(self, request: Request) -> NetworkReply | RefusalReply:
+        for _ in range(_MOST_MESSAGES):
+            (size,) = HEADER.unpack(self._read(HEADER.size))
+            if size > protocol.largest_reply(self.start.limits):
+                raise protocol.forged(f"its length of {size:,} bytes passes the size limit")
+            reply = protocol.decode_reply(self._read(size), request.blueprint, self.start.limits)
+            if not isinstance(reply, LoadingReply):
+                return reply
+            self.loading, self._tame = None if reply.step is None else reply, reply.tame
+        raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
 
     def _read(self, size: int) -> bytes:
         while len(self._inbox) < size:
@@ -122,7 +151,7 @@ class ChildProcess:
         before, self._polled = self._polled, time.monotonic()
         try:
             asleep = self.start.by_the_clock or self._is_asleep()
-            grown = self.start.by_the_clock and self._process.memory_info().rss - self._memory
+            grown = self.start.by_the_clock and self._process.memory_info().rss - self._memory.rss
         except psutil.Error:
             raise self._death() from None
         # A long gap between polls means that this process was held up, not that the child slept.
