@@ -72,12 +72,13 @@ def _compare(
     """
     batch = torch.tensor(points, dtype=recording.dtype)
     inputs = _as_floats(batch)
-    rows = np.concatenate([np.arange(size) % len(batch) for size in sizes])
-    batches = (batch.index_select(0, torch.arange(size) % len(batch)) for size in sizes)
-    real = np.concatenate([_run(forward, part) for part in batches])
+    rows = np.concatenate([np.arange(size, dtype=np.int64) % len(batch) for size in sizes])
+    batches = batch.index_select(0, torch.frombuffer(rows, dtype=torch.int64)).split(sizes)
+    real = np.concatenate([_run(forward, part.clone()) for part in batches])
     exact = circuit.trace(inputs)[circuit.neuron_indices.stop :].T[rows]
     with np.errstate(all="ignore"):
-        gaps = np.nan_to_num(abs(real - exact), nan=np.inf)
+        gaps = abs(real - exact)
+        gaps[np.isnan(gaps)] = np.inf
         odd = gaps > _SAME * (1 + abs(exact))
         if odd.any():  # the bound takes a second recording, so it is made only if needed
             odd &= gaps > _SAFETY * _rounding_bound(forward, recording, inputs)[rows]

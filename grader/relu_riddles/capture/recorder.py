@@ -100,8 +100,8 @@ class Recorder(DispatchMode):
         before = [self._copy(arg) for arg in args] if op.writes else args
         named = dict(zip(op.parameters, before, strict=False)) | inputs
         # A move carries marks along, element by element. It needs to know only where they go.
-        selectors = (value for key, value in named.items() if key in reruns.SELECTORS)
-        steered = any(map(self.shadows.depends, tensors(selectors)))
+        selectors = [named[key] for key in reruns.SELECTORS if key in named]
+        steered = bool(selectors) and any(map(self.shadows.depends, tensors(selectors)))
         moves = op.name in operations.MOVES and not steered and not _accumulates(op, named)
         marked = None if moves else self._illegal(named.values())
         # The real operation comes first, so that torch words the errors about shapes and types.
@@ -111,7 +111,7 @@ class Recorder(DispatchMode):
             if culprit := self._illegal(named.values()):
                 self._stop(culprit.refusal)
             raise
-        output = next(tensors([result]), None)
+        output = result if isinstance(result, Tensor) else next(tensors([result]), None)
         if marked and op.name == "mul" and output is not None and self._noise_is_off(before):
             self.shadows.write(output, [None])
             return result
@@ -201,8 +201,9 @@ class Recorder(DispatchMode):
         return result
 
     def _illegal(self, arguments: Iterable[Any]) -> Illegal | None:
-        found = map(self.shadows.illegal, tensors(arguments)) if self._marked else ()
-        return next(filter(None, found), None)
+        if not self._marked:
+            return None
+        return next(filter(None, map(self.shadows.illegal, tensors(arguments))), None)
 
     def _elements(self, argument: Any) -> Any:
         return self.shadows.read(argument) if isinstance(argument, Tensor) else argument

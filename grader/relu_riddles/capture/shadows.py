@@ -20,8 +20,11 @@ class Shadows:
     def __init__(self) -> None:
         # The storage is kept too, so that no other is given its address.
         self._storages: dict[int, tuple[Elements, object]] = {}
+        self._full: set[int] = set()  # storages that are known to hold no constant
 
     def depends(self, tensor: Tensor) -> bool:
+        if tensor.layout == torch.strided and storage_id(tensor) in self._full:
+            return tensor.numel() > 0
         shadow = self._view(tensor)
         return shadow is not None and any(shadow.flat)
 
@@ -47,7 +50,10 @@ class Shadows:
             fills_it = size == len(flat) and tensor.is_contiguous()
             self._storages[key] = (flat if fills_it else np.empty(size, object), storage)
             if fills_it:
+                if all(flat):
+                    self._full.add(key)
                 return
+        self._full.discard(key)
         known, _ = self._storages[key]
         if (grown := storage.nbytes() // tensor.element_size() - len(known)) > 0:
             self._storages[key] = (np.concatenate([known, np.empty(grown, object)]), storage)
@@ -60,8 +66,9 @@ class Shadows:
             return None
         if (known := self._storages.get(storage_id(tensor))) is None:
             return None
-        elements = known[0][int(tensor.storage_offset()) :]
+        start = int(tensor.storage_offset())
         if tensor.is_contiguous():
-            return elements[: tensor.numel()].reshape(tensor.shape)
+            return known[0][start : start + tensor.numel()].reshape(tensor.shape)
+        elements = known[0][start:]
         strides = [stride * elements.itemsize for stride in tensor.stride()]
         return np.lib.stride_tricks.as_strided(elements, tensor.shape, strides)

@@ -72,7 +72,9 @@ class Tape:
                     raise NotAllowed("multiplies two values that both depend on the input")
                 weight, value = value, weight
             if not isinstance(value, Value):
-                terms.append((value if weight == 1 else _exact(weight) * _exact(value), ONE))
+                signed = weight == 1 or weight == -1  # then no Fraction is needed to be exact
+                product = int(weight) * value if signed else _exact(weight) * _exact(value)
+                terms.append((product, ONE))
             elif weight:
                 if row != value.row and row is not None:
                     raise refusals.mixes_rows()

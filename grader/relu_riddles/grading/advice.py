@@ -83,16 +83,13 @@ def _right_by_default(run: AttemptRun, build: BuiltNetwork, rule: Check) -> str:
     """A sentence for a builder that meets this rule's claim with its default arguments, or ""."""
     usual = run.riddle.parameters
     changed = [f"`{name}`" for name in usual if usual[name] != build.arguments[name]]
+    steps, basic = run.steps[Purpose.ADVICE], run.basic
     with suppress(Refusal):  # the steps for advice are spent
-        if changed and run.basic:
-            verdict = run.steps[Purpose.ADVICE].judge(
-                run.basic.circuit, claim_for(rule.claim, usual)
+        if changed and basic and steps.holds(basic.circuit, claim_for(rule.claim, usual)):
+            return (
+                f"Your network is right with {assignments(usual)}. Look for a number or a step in "
+                f"your builder that should depend on {' or '.join(changed)}."
             )
-            if verdict.miss is None:
-                return (
-                    f"Your network is right with {assignments(usual)}. Look for a number or a step "
-                    f"in your builder that should depend on {' or '.join(changed)}."
-                )
     return ""
 
 
@@ -122,7 +119,7 @@ def _known_mistake(run: AttemptRun, build: BuiltNetwork, rule: Check) -> tuple[s
     for mistake in run.riddle.mistakes:
         if not mistake.checks or rule.name in mistake.checks:
             claim = claim_for(mistake.claim, build.arguments)
-            if run.steps[Purpose.ADVICE].judge(build.circuit, claim).miss is None:
+            if run.steps[Purpose.ADVICE].holds(build.circuit, claim):
                 return mistake.name, mistake.advice
     return None
 
@@ -132,7 +129,7 @@ def _rounded_weight(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple
     if max(form.bits for form in stored.values()) <= _FEW_BITS:
         return None
     precise = run.rebuild(build, build.probes, Variant.IN_FLOAT64)
-    if precise is None or run.steps[Purpose.ADVICE].judge(precise.circuit, claim).miss:
+    if precise is None or not run.steps[Purpose.ADVICE].holds(precise.circuit, claim):
         return None
     changes = [
         (abs(meant.coefficient(i) - stored[name].coefficient(i)), name, i, meant.coefficient(i))
@@ -165,7 +162,7 @@ def _transposed(run: AttemptRun, build: BuiltNetwork, claim: Claim) -> tuple[str
     if not build.has_square_weight:
         return None
     turned = run.rebuild(build, build.probes, Variant.TRANSPOSED)
-    if turned is None or run.steps[Purpose.ADVICE].judge(turned.circuit, claim).miss:
+    if turned is None or not run.steps[Purpose.ADVICE].holds(turned.circuit, claim):
         return None
     return "weight shape", (
         "A square weight matrix is transposed: turned the other way, your network is right. Each "

@@ -147,11 +147,16 @@ class AttemptRun:
 
     def expect(self, instances: Iterable[Arguments], rule: Check | None) -> None:
         """Say which networks this check is about to ask for."""
-        wanted = {
-            tuple(arguments.values()): arguments for arguments in map(self.complete, instances)
-        }
-        new = (arguments for key, arguments in wanted.items() if key not in self._builds)
-        self.builder.build_ahead(self._check_request(arguments, rule) for arguments in new)
+        self.builder.build_ahead(self._new_requests(instances, rule))
+
+    def _new_requests(
+        self, instances: Iterable[Arguments], rule: Check | None
+    ) -> Iterator[Request]:
+        known = set(self._builds)
+        for arguments in map(self.complete, instances):
+            if (key := tuple(arguments.values())) not in known:
+                known.add(key)
+                yield self._check_request(arguments, rule)
 
     @property
     def has_failed(self) -> bool:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from relu_riddles.grading import wording
+from relu_riddles.grading.attempt_run import claim_for
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.grading.network import CheckFailed, NetworkFixture
+from relu_riddles.grading.probes import probes, samples
 from relu_riddles.model.riddle import Arguments, Check, Riddle
 
 _SHORT_RANGE = 32
@@ -47,6 +49,15 @@ def public_checks(config: GradingConfig) -> list[GradedCheck]:
                 points = float(config.settings.points_of(name, rule.points))
                 checks.append(GradedCheck(name, points, rule.rule, rule, test))
     return checks
+
+
+def prepare_self_check(riddle: Riddle) -> None:
+    """Work out the inputs for each network now, while torch is still loading in the child."""
+    for rule in riddle.checks:
+        for arguments in [*rule.examples, *extra_instances(rule)]:
+            claim = claim_for(rule.claim, {**riddle.parameters, **arguments})
+            probes(claim)
+            samples(claim)
 
 
 def assert_all_pass(rule: Check, instances: Sequence[Arguments], network: NetworkFixture) -> None:

@@ -16,7 +16,7 @@ _STEPS_PER_WEIGHT = 1  # to receive a network
 
 _REMEMBERED = 20_000
 # A verdict depends on nothing but its key, so students can share one without affecting each other.
-_verdicts: dict[tuple[bytes, Claim, int], Verdict] = {}
+_verdicts: dict[tuple[bytes, Claim, int, bool], Verdict] = {}
 
 
 class Allowance:
@@ -27,19 +27,22 @@ class Allowance:
 
     def __init__(self, steps: int, cap: int) -> None:
         self.steps, self.cap, self.spent = steps, cap, 0.0
-        self._paid: dict[tuple[bytes, Claim, int], Verdict] = {}
+        self._paid: dict[tuple[bytes, Claim, int, bool], Verdict] = {}
 
-    def judge(self, circuit: Circuit, claim: Claim) -> Verdict:
+    def judge(self, circuit: Circuit, claim: Claim, simplify: bool = True) -> Verdict:
         """Raises a Refusal if the steps are spent, or if the circuit's numbers are too long."""
-        key = (circuit.digest, claim, self.cap)
+        key = (circuit.digest, claim, self.cap, simplify)
         if key not in self._paid:
             self.require_steps()
             if len(_verdicts) >= _REMEMBERED:
                 _verdicts.clear()
-            verdict = _verdicts.get(key) or judge(circuit, claim, self.cap)
+            verdict = _verdicts.get(key) or judge(circuit, claim, self.cap, simplify)
             self._paid[key] = _verdicts[key] = verdict
             self.spent += verdict.steps
         return self._paid[key]
+
+    def holds(self, circuit: Circuit, claim: Claim) -> bool:
+        return self.judge(circuit, claim, simplify=False).miss is None
 
     def pay_for(self, circuit: Circuit) -> None:
         self.spent += _STEPS_PER_WEIGHT * circuit.weight_count

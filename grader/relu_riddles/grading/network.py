@@ -72,8 +72,9 @@ class NetworkFixture:
         """The same arguments, while their networks are built ahead."""
         listed = list(instances)
         for index, arguments in enumerate(listed):
-            if index or not self.run.has_failed:  # after a failure, the first may well fail too
-                self.run.expect(listed[index : index + _AHEAD], self.rule)
+            # After a failure another is likely, so look only as far ahead as all has gone well.
+            ahead = min(index, _AHEAD) if self.run.has_failed else _AHEAD
+            self.run.expect(listed[index : index + ahead], self.rule)
             yield arguments
 
     def extra(self, **arguments: int) -> "Network | None":

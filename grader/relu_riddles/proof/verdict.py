@@ -32,9 +32,10 @@ class Verdict(NamedTuple):
     steps: float
 
 
-def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
+def judge(circuit: Circuit, claim: Claim, cap: int, simplify: bool = True) -> Verdict:
     """Decide a claim in at most `cap` steps, and search for an error if that is not enough.
 
+    With `simplify`, it goes on from the first counterexample to one that is easy to read.
     Raises a Refusal if the circuit's numbers are too long to evaluate exactly.
     """
     inputs = circuit.inputs - len(circuit.initial_state)
@@ -56,7 +57,8 @@ def judge(circuit: Circuit, claim: Claim, cap: int) -> Verdict:
         evidence, witness = "tested", search.everywhere()
     miss = None
     if witness is not None:
-        evidence, miss = "refuted", miss_at(scaled, claim, search.simplified(witness))
+        witness = search.simplified(witness) if simplify else witness
+        evidence, miss = "refuted", miss_at(scaled, claim, witness)
         if miss is None:
             raise GraderFault(_UNCONFIRMED)
     return Verdict(evidence, miss, budget.spent + search.steps + 3 * scaled.steps)

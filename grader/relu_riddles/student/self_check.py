@@ -1,9 +1,10 @@
 """Self-check the files in a student's own folder."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from relu_riddles.common.errors import InputError
-from relu_riddles.grading.checks import public_checks
+from relu_riddles.grading.checks import prepare_self_check, public_checks
 from relu_riddles.grading.config import GradingConfig, self_check_confinement
 from relu_riddles.grading.grade import grade_submission
 from relu_riddles.model.pack import Pack
@@ -11,6 +12,8 @@ from relu_riddles.model.report import Report
 from relu_riddles.model.settings import SETTINGS_FILE, Limits, Settings, read_settings
 from relu_riddles.submission.files import Submission, name_of, read_submission
 from relu_riddles.submission.names import is_code
+
+_PREPARED = 3  # riddles: more would take longer than torch
 
 
 def handout_settings(path: Path, pack: Pack) -> Settings:
@@ -36,6 +39,9 @@ def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> Gra
         named = pack.riddle(path.name)
         only = () if named in pack.riddles else (named.id,)
     pack = pack.including(name.partition(".")[0] for name in only)
+    for riddle in pack.riddles[:_PREPARED] if not only else ():
+        with suppress(Exception):  # a pack's error is reported with the check that it belongs to
+            prepare_self_check(riddle)
     return GradingConfig(
         pack, settings, self_check_confinement(pack), only=only, keep_networks=True
     )

@@ -32,6 +32,7 @@ def _settle_in(start: Start) -> Output:
         os.environ[name] = start.scratch
     tempfile.tempdir = start.scratch
     sys.dont_write_bytecode = True
+    gc.set_threshold(5000)  # capture makes many short-lived objects, and few cycles
     if sys.platform == "linux":
         from relu_riddles.sandbox.host import guards
 
@@ -41,18 +42,3 @@ def _settle_in(start: Start) -> Output:
             # No file's mode can be changed from here on, and `shutil.copy` need not fail for that.
             shutil.copymode = shutil.copystat = lambda *_, **__: None
     return output
-
-
-def _main() -> None:
-    """Run a child in a fresh interpreter, where there is no fork server."""
-    gc.freeze()
-    if sys.platform == "win32":
-        channel = socket.fromshare(sys.stdin.buffer.read())
-    else:
-        channel = socket.socket(fileno=int(sys.argv[1]))
-    warm_up()
-    run_child(channel)
-
-
-if __name__ == "__main__":
-    _main()

@@ -18,11 +18,13 @@ from relu_riddles.sandbox.host.launcher import NUMBER, SPAWN
 from relu_riddles.sandbox.protocol import Confinement
 
 _MADV_COLLAPSE = 25
+_MANY_FORKS = 4  # one self-check takes fewer, and would only wait for the huge pages
 
 
 def main() -> None:
     control, home = socket.socket(fileno=int(sys.argv[1])), Path.cwd()
     children: set[int] = set()
+    forks = 0
     # While torch loads, nothing watches the socket, and there is nothing yet to clean up.
     guards.signal_when_parent_dies(signal.SIGKILL)
     gc.disable()  # imports leave little garbage, and looking for it takes a fifth of their time
@@ -34,7 +36,6 @@ def main() -> None:
         trouble = guards.self_test(home, Confinement([], []))
         gc.freeze()  # or a child's collector copies every page that it walks
         gc.enable()
-        _use_huge_pages()
         control.sendall(b"." + trouble.encode())
         while True:
             message, descriptors, _, _ = socket.recv_fds(control, NUMBER.size, 1)
@@ -42,6 +43,8 @@ def main() -> None:
                 break
             (pid,) = NUMBER.unpack(message)
             if pid == SPAWN:
+                if (forks := forks + 1) == _MANY_FORKS:
+                    _use_huge_pages()
                 children.add(answer := _spawn(descriptors[0], child_start.run_child))
             else:
                 children.remove(pid)

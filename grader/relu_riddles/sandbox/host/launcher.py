@@ -199,13 +199,13 @@ class PlainLauncher(Launcher):
         ours, theirs = socket.socketpair()
         with theirs:
             if sys.platform == "win32":
-                process = self._python("child_start", stdin=subprocess.PIPE)
+                process = self._python("plain_child", stdin=subprocess.PIPE)
                 with process.stdin as pipe:
                     pipe.write(theirs.share(process.pid))
             else:
                 descriptor = theirs.fileno()
                 process = self._python(
-                    "child_start", str(descriptor), pass_fds=[descriptor], stdin=subprocess.DEVNULL
+                    "plain_child", str(descriptor), pass_fds=[descriptor], stdin=subprocess.DEVNULL
                 )
         self.children[process.pid] = process
         return process.pid, ours

@@ -64,7 +64,7 @@ class ChildProcess:
                 raise ConnectionError("it could not set up its guards")
             self.channel.settimeout(_POLL_SECONDS)
             self._process = psutil.Process(self.pid)
-            self._cpu, self._memory = self._cpu_seconds(), self._process.memory_info()
+            self._cpu, self._memory = self._cpu_seconds(), self._memory_in_use()
         except (OSError, psutil.Error) as error:
             self.end()
             raise GraderFault(launcher.last_words or f"a child did not start: {error}") from error
@@ -75,7 +75,7 @@ class ChildProcess:
         if self._exit_code is not None or not self._tame or self.used > _SHARED_SECONDS:
             return False
         with suppress(psutil.Error):
-            grown: int = self._process.memory_info().vms - self._memory.vms
+            grown = self._memory_in_use() - self._memory
             return grown <= _SHARED_MEMORY * self.start.limits.memory_mib * 2**20
         return False
 
@@ -151,7 +151,7 @@ class ChildProcess:
         before, self._polled = self._polled, time.monotonic()
         try:
             asleep = self.start.by_the_clock or self._is_asleep()
-            grown = self.start.by_the_clock and self._process.memory_info().rss - self._memory.rss
+            grown = self.start.by_the_clock and self._memory_in_use() - self._memory
         except psutil.Error:
             raise self._death() from None
         # A long gap between polls means that this process was held up, not that the child slept.
@@ -197,6 +197,11 @@ class ChildProcess:
     def _cpu_seconds(self) -> float:
         times = self._process.cpu_times()
         return times.user + times.system
+
+    def _memory_in_use(self) -> int:
+        """The kind of memory that the limit counts: all that is mapped, if the kernel sets it."""
+        memory = self._process.memory_info()
+        return int(memory.rss if self.start.by_the_clock else memory.vms)
 
     def _has_ended(self) -> bool:
         """Whether the child is gone. It closes its connection a moment before that."""
