@@ -192,7 +192,7 @@ def validate(check_id: str | None = None) -> None:
     for failure in failures:
         print(validating.in_words(failure), file=sys.stderr)
     if not failures:
-        print(f"The self-check finds no fault in {check_id or 'your saved files'}.")
+        print(f"The self-check finds no mistake in {check_id or 'your saved files'}.")
 
 
 def _pack(folder: PackFolder) -> Pack:

@@ -98,7 +98,7 @@ class Commands(click.Group):
         except OSError as error:
             full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             place = f"{error.filename}: " if error.filename else ""
-            remedy = " Free some space, and run this again: it goes on from there." * full
+            remedy = " Free some space, and run this again. Finished work is kept." * full
             stop(Exit.BAD_INPUT, f"Error: {place}{error.strerror or error}.{remedy}")
         except Exception as error:
             if (
@@ -112,4 +112,4 @@ class Commands(click.Group):
                 )
             keep_traceback(traceback.format_exc())
             what = error if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
-            stop(Exit.FAULT, f"The grader failed, and no score follows from this: {what}")
+            stop(Exit.FAULT, f"The grader failed, so it gave no score: {what}")

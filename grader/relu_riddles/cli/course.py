@@ -34,7 +34,11 @@ def course() -> None:
 @click.option(
     "--exchange", type=options.FOLDER, metavar="DIR", help="The folder that students hand in to."
 )
-@click.option("--due", metavar="TIME", help='Such as "2027-01-31 23:59", in local time by default.')
+@click.option(
+    "--due",
+    metavar="TIME",
+    help='The due date, such as "2027-01-31 23:59". It is local time unless you add a zone.',
+)
 @options.assignment
 @options.riddles
 @options.pack
@@ -86,7 +90,7 @@ def _in_both_zones(time: datetime) -> str:
 @options.assignment
 @options.pack
 def roster(root: Path, file: Path, assignment: str | None) -> None:
-    """Enrol the class from a table.
+    """Add your students to the course, from a table.
 
     FILE is Canvas's gradebook export, Moodle's grading worksheet, or a CSV file with the column
     `id`, and if you like `name` and `group`.
@@ -116,7 +120,7 @@ def roster(root: Path, file: Path, assignment: str | None) -> None:
 @options.assignment
 @options.pack
 def extend(root: Path, student: str, until: str, assignment: str | None) -> None:
-    """Give a student more time, before or after the work is in."""
+    """Give a student a later due date, even after they have handed in."""
     from relu_riddles.cli.due import parse_due
 
     instant = parse_due(until, "--until")
@@ -131,14 +135,14 @@ def extend(root: Path, student: str, until: str, assignment: str | None) -> None
 @course.command()
 @course_argument
 @options.jobs
-@click.option("--force", is_flag=True, help="Grade unchanged work again too.")
-@click.option("--dry-run", is_flag=True, help="List whose score would move, and write nothing.")
+@click.option("--force", is_flag=True, help="Grade all work again, even if it has not changed.")
+@click.option("--dry-run", is_flag=True, help="Show which scores would change, and save nothing.")
 @click.option("--pictures", is_flag=True, help="Put a picture of each failed riddle in feedback.")
 @options.unconfined
 @options.assignment
 @options.pack
 def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -> None:
-    """Grade submitted/ into the gradebook."""
+    """Grade the work in submitted/, and save the scores in the gradebook."""
     from relu_riddles.course.store import Store, default_assignment
     from relu_riddles.grading.pool import WorkerPool, available_cores
 
@@ -169,7 +173,7 @@ def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -
 @options.assignment
 @options.pack
 def import_(root: Path, zips: tuple[Path, ...], assignment: str | None) -> None:
-    """Take in submit zips, and Canvas or Moodle downloads."""
+    """Import students' zips, or a download from Canvas or Moodle."""
     from relu_riddles.course.importing import import_zips
     from relu_riddles.course.layout import open_course
     from relu_riddles.views.terminal import print_table
@@ -181,7 +185,7 @@ def import_(root: Path, zips: tuple[Path, ...], assignment: str | None) -> None:
     print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
     if intake.outdated:
         folder = f"submitted/<id>/{opened.assignment}"
-        lead = f"A later attempt stays. To go back, move {folder} away first:"
+        lead = f"Not imported, as newer work is there. To use the older work, move {folder} away:"
         say("", lead, *(f"  {line}" for line in intake.outdated))
     if intake.unplaced:
         say("", "Could not place:", *(f"  {line}" for line in intake.unplaced))
@@ -192,12 +196,12 @@ def import_(root: Path, zips: tuple[Path, ...], assignment: str | None) -> None:
 @course_argument
 @options.html
 @click.option(
-    "--csv", type=options.OUTPUT, metavar="FILE", help="Also write a row for each student."
+    "--csv", type=options.OUTPUT, metavar="FILE", help="Also write a table of all scores."
 )
 @options.assignment
 @options.pack
 def report(root: Path, html: Path | None, csv: Path | None, assignment: str | None) -> None:
-    """Show who needs your attention, and the class check by check."""
+    """Show who needs your attention, and the results of each check."""
     from relu_riddles.course.feedback import write_class_page
     from relu_riddles.course.layout import open_course
     from relu_riddles.course.results import read_classroom
@@ -227,8 +231,12 @@ def report(root: Path, html: Path | None, csv: Path | None, assignment: str | No
     required=True,
     help="Canvas's gradebook export, or Moodle's grading worksheet.",
 )
-@click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="Where to write.")
-@click.option("--column", metavar="TITLE", help="Canvas's column. The default is the assignment.")
+@click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="The output folder.")
+@click.option(
+    "--column",
+    metavar="TITLE",
+    help="The column to fill in Canvas's sheet. The default is the assignment's name.",
+)
 @options.assignment
 @options.pack
 def export(
@@ -250,7 +258,11 @@ def export(
     save(out / "feedback.zip", done.feedback)
     grades, files = counted(done.graded, "grade"), counted(done.feedback_files, "feedback file")
     say(f"Exported {grades} and {files}; {done.scale}.")
-    print_table("Left out: the LMS keeps what it has", ["student", "name", "why"], done.left_out)
+    print_table(
+        "Not exported: these grades stay as they are in the LMS",
+        ["student", "name", "why"],
+        done.left_out,
+    )
     print_table("Exported, but look at these", ["student", "name", "why"], done.warnings)
     say("", _UPLOADING[system] if done.graded else "There is no grade to upload.")
 
@@ -259,7 +271,7 @@ def export(
 @click.argument("folder", metavar="[DIR]", type=options.FOLDER, required=False)
 @options.pack
 def demo(folder: Path | None) -> None:
-    """Take a sample class through a real course."""
+    """Run a whole course with sample students, to see how it works."""
     from relu_riddles.grading.pool import WorkerPool
 
     names = (Path("riddles-demo" + f"-{number}" * (number > 1)) for number in count(1))

@@ -26,7 +26,7 @@ def grade(
     unconfined: bool,
     riddles: tuple[str, ...],
 ) -> None:
-    """Run the hidden checks on submissions, with no course."""
+    """Grade submissions with the hidden checks, without a course."""
     from relu_riddles.grading.pool import WorkerPool, available_cores
 
     pack = options.chosen_pack(riddles)
@@ -73,7 +73,7 @@ def release(
     gradescope: bool,
     riddles: tuple[str, ...],
 ) -> None:
-    """Write the students' wheel, which holds no secret."""
+    """Write the package that students install. It has no solutions."""
     if assignment and not root:
         raise click.UsageError("--assignment needs --course.")
     if riddles and root:
@@ -121,11 +121,11 @@ def release(
 
 
 @click.command()
-@click.option("--write", is_flag=True, help="First write the generated files in exercises/ anew.")
+@click.option("--write", is_flag=True, help="First update the generated files in exercises/.")
 @options.riddles
 @options.pack
 def verify(write: bool, riddles: tuple[str, ...]) -> None:
-    """Check a pack of riddles against itself."""
+    """Test a pack of riddles with its own right and wrong answers."""
     start_loading_torch()
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs import verify as verifier

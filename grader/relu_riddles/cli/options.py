@@ -26,34 +26,41 @@ pack = click.option(
     metavar="DIR",
     expose_value=False,
     callback=_remember_pack,
-    help="Use the riddles in this folder. The default is $RIDDLES_PACK, or the bundled ones.",
+    help="Use the riddles in this folder. The default is $RIDDLES_PACK, or the built-in riddles.",
 )
 assignment = click.option(
     "--assignment",
     metavar="NAME",
-    help='One of several assignments. The default is the only one, or else "riddles".',
+    help="The assignment to use. You need this only if the course has several.",
 )
 riddles = click.option(
     "--riddle",
     "riddles",
     metavar="ID",
     multiple=True,
-    help="Choose this riddle. Give it once for each; `riddles list` shows them.",
+    help="Choose a riddle from `riddles list`. Repeat the option to choose several.",
 )
 arguments = click.option(
     "--with",
     "arguments",
     metavar="NAME=VALUE",
     multiple=True,
-    help="Call your builder with this argument, to replay a failure. Give it once for each.",
+    help="Call your builder with this argument, such as n=5. Repeat the option for several.",
 )
 json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
-html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also write a page.")
+html = click.option(
+    "--html", type=OUTPUT, metavar="FILE", help="Also write the result as a web page."
+)
 jobs = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers. The default is one a core."
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many submissions to grade at the same time. The default is one for each core.",
 )
 unconfined = click.option(
-    "--unconfined", is_flag=True, help="Run students' code with all your rights and no guards."
+    "--unconfined",
+    is_flag=True,
+    help="Do not confine students' code. It can then do everything that you can do.",
 )
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.command("list")
 @options.pack
 def list_() -> None:
-    """Show the riddles on offer, in an order of study."""
+    """List all riddles, in a good order for learning."""
     from relu_riddles.views.catalogue import print_catalogue
 
     print_catalogue(options.chosen_pack())
@@ -40,7 +40,7 @@ def list_() -> None:
 @options.riddles
 @options.pack
 def init(folder: Path, notebook: bool, riddles: tuple[str, ...]) -> None:
-    """Write the stubs and statements. No work of yours is overwritten."""
+    """Write the riddles into a folder. Your own work is kept."""
     from relu_riddles.packs.handout import STATEMENT
     from relu_riddles.student.starting import write_handout
 
@@ -117,7 +117,13 @@ def check(
 
 @click.command()
 @click.argument("name", metavar="ID[.CHECK]")
-@click.option("--level", type=click.IntRange(1), default=1, metavar="N", help="1 is the mildest.")
+@click.option(
+    "--level",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="1 is a small hint, and 3 a large one.",
+)
 @options.pack
 def hint(name: str, level: int) -> None:
     """Give hints for a riddle, or for one check: `riddles hint min.budget`."""
@@ -132,7 +138,7 @@ def hint(name: str, level: int) -> None:
 )
 @options.pack
 def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
-    """Check your work and hand it in, finished or not."""
+    """Check your work and hand it in. It need not be finished."""
     start_loading_torch()
     from relu_riddles.course.delivery import deliver
     from relu_riddles.model.settings import SETTINGS_FILE

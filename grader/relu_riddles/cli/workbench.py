@@ -18,7 +18,7 @@ from relu_riddles.common.errors import InputError
 @options.arguments
 @options.pack
 def explain(riddle_id: str, path: Path, at: str | None, arguments: tuple[str, ...]) -> None:
-    """Read your network back as a formula, and follow one input through it.
+    """Show your network as a formula, or follow one input through it.
 
     For a cell, --at takes the inputs of all calls, one call after the other.
     """
@@ -79,7 +79,7 @@ def train(
     as_json: bool,
     html: Path | None,
 ) -> None:
-    """Let gradient descent try a riddle. What it finds can give the answer away."""
+    """Let gradient descent try a riddle. This can reveal the answer."""
     start_loading_torch()
     from relu_riddles.lab.experiment import training_plan
     from relu_riddles.views.training import print_experiment, train_with_progress

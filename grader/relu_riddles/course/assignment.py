@@ -140,7 +140,7 @@ def _require_room(course: Course, roles: dict[str, Any]) -> None:
                 )
         if notebook and (gone := {cell.name for cell in notebook.grade_cells} - roles.keys()):
             raise InputError(
-                f"Work has been graded on {min(gone)}, which this pack lacks, and removing the "
+                f"Work has been graded on {min(gone)}, which is not in this pack, and removing the "
                 f"cell would lose its scores. Keep the check, with 0 points in "
                 f"{settings_name(course.assignment)}, or add a new assignment with --assignment."
             )

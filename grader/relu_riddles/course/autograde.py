@@ -168,7 +168,9 @@ class _Run:
         if self.options.pictures and not (self.course.settings.pictures or self.options.dry_run):
             configuration.remember(self.course, pictures=True)
             settings = settings_name(self.course.assignment)
-            self.summary.remarks.append(f"Pictures stay on, until you turn them off in {settings}.")
+            self.summary.remarks.append(
+                f"Feedback has pictures from now on. You can turn them off in {settings}."
+            )
         return self.summary
 
     def _begin(self) -> None:

@@ -24,7 +24,7 @@ else:
 _SETTINGS = """\
 # Settings of the assignment "{}". After a change, run `riddles course init` here again.
 version = 1
-pack = ""           # the folder of your own riddles; empty for the bundled ones
+pack = ""           # the folder of your own riddles; empty for the built-in ones
 riddles = []        # the riddles that are chosen; empty for all of the pack's
 pictures = false    # put a picture of each failed riddle into the feedback
 unconfined = false  # grade without confinement, where a machine has none

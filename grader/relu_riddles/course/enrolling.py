@@ -146,7 +146,7 @@ def extend(course: Course, student: str, until: datetime) -> list[str]:
         course.store.timing.put(student, replace(timing, until=in_utc(until), written=None))
         adjust_gradebook(course)
     for group, members in course.store.groups().items():
-        remarks += [f"It holds for all of the group {group}."] if student in members else []
+        remarks += [f"It applies to everyone in the group {group}."] if student in members else []
     if (origin := course.store.imported.get(student)) and origin.work:
         remarks.append("This student's work was imported, so also give the extension in the LMS.")
     return remarks

@@ -72,7 +72,9 @@ def export(course: Course, sheet: GradeSheet) -> Export:
             [*map(str, student.attention)],
         )
         if sheet.caps_scores and round(score, 2) > sheet.maximum:
-            notes.append(f"Moodle takes no more than the maximum, so {score:.2f} was cut to that.")
+            notes.append(
+                f"Moodle accepts no grade above the maximum, so {score:.2f} was lowered to it."
+            )
             score = sheet.maximum
         scores[row.row.line], exported[student.id] = score, row
         done.warnings += [(student.id, student.name, " ".join(notes))] if notes else []
@@ -104,10 +106,10 @@ def _why_unlisted(student: Student) -> str:
     score = _why_unscored(student) or f"The score is {number(student.final)}."
     if student.id.startswith("anon_"):
         return (
-            f"Anonymous, so no row of the sheet is known to be theirs. {score} Enter it in "
+            f"This work is anonymous, so it matches no row of the sheet. {score} Enter it in "
             "SpeedGrader, or import a download with names."
         )
-    return f"No row of the sheet is this student's. {score}"
+    return f"The sheet has no row for this student. {score}"
 
 
 def _for_canvas(

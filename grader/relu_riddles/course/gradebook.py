@@ -43,7 +43,7 @@ def explained(url: str) -> Iterator[None]:
         remedy = next((r for word, r in remedies.items() if word in cause), "Repair or restore it")
         raise InputError(
             f"The gradebook {sql.make_url(url).database} cannot be used: {cause}. {remedy}, and "
-            "run this again. It goes on from what is stored, and nothing is half written."
+            "run this again. The scores that were already saved are kept."
         ) from error
 
 

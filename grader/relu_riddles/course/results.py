@@ -104,7 +104,7 @@ class _Results:
         if record.work not in ("", work.digest):
             return "Handed in again, and the new work is not graded yet."
         if record.rules not in ("", self._rules):
-            return "The checks or the settings have changed, and this is not graded again yet."
+            return "The checks or the settings have changed since this work was graded."
         return ""
 
     def _earlier_manual(self, student: str) -> list[str]:

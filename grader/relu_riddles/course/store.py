@@ -220,7 +220,7 @@ class Store:
             held = filelock.FileLock(self._top / "lock", mode=0o660).acquire(timeout=3)
         except filelock.Timeout:
             raise InputError(
-                "Another `riddles course` command is at work on this course. Let it finish."
+                "Another `riddles course` command is running on this course. Wait for it to end."
             ) from None
         with held:
             records = (self.graded, self.imported, self.enrolled, self.timing)

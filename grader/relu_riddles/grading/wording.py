@@ -62,7 +62,7 @@ def missed(riddle: Riddle, claim: Claim, miss: Miss, shown: Counterexample) -> s
         bound = "below" if claim.tolerance.strict else "at most"
         verdict = f"; the error must be {bound} {number(allowed)}"
     elif round(miss.got) == shown.expected:
-        verdict = " and a sliver, which rounds the other way"
+        verdict = " plus a tiny error, which makes it round the other way"
     else:
         verdict = "" if miss.got % 1 == 0 else f", which rounds to {round(miss.got)}"
     if miss.sequence:

@@ -27,7 +27,7 @@ def results(report: Report) -> dict[str, Any]:
 
 def fault(cause: str) -> dict[str, Any]:
     """Results with no score, which Gradescope shows as a failure of the autograder, not as 0."""
-    return _said(f"The grader failed, and no score follows. Tell your instructor. {cause}")
+    return _said(f"The grader failed, so it gave no score. Tell your instructor. {cause}")
 
 
 def _said(text: str) -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Refusal(Exception):
         self.finding = Finding(cause, advice, label, kind)
 
 
-def unreadable(cause: str, advice: str = "Save it again, and hand it in anew.") -> Finding:
+def unreadable(cause: str, advice: str = "Save the file again, and hand it in again.") -> Finding:
     """The finding for work that may exist but could not be read."""
     return Finding(cause, advice, kind=Kind.UNREADABLE)
 
@@ -58,7 +58,7 @@ def grader_fault(error: BaseException | str) -> Finding:
     """The finding for a failure of the grader itself."""
     what = error if isinstance(error, str) else f"{type(error).__name__}: {error}"
     return Finding(
-        f"The grader failed here, through no fault of this work ({printable(what, 300)}).",
+        f"The grader failed here. That is not the student's fault ({printable(what, 300)}).",
         "Please tell your instructor.",
         kind=Kind.GRADER_FAULT,
         traceback="" if isinstance(error, str) else "".join(traceback.format_exception(error)),

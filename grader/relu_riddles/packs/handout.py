@@ -59,7 +59,7 @@ Fill in {files}. Then, in a terminal in this folder:
     riddles submit                      hand in, finished or not{training}"""
 _TRAIN_IN_FILES = """
 
-Once you have solved a riddle, `riddles train {}` shows what gradient descent makes of it."""
+Once you have solved a riddle, `riddles train {}` shows how gradient descent does on it."""
 
 _IN_NOTEBOOK = """\
 Run the first code cell, fill in each builder, and run the `check` cell under it.
@@ -70,7 +70,7 @@ Run the first code cell, fill in each builder, and run the `check` cell under it
 - To hand in, **save the notebook**, and run `riddles submit` in a terminal in this folder. With no
   terminal, as on Colab, run your answers' cells and then `submit("your student id")`."""
 _TRAIN_IN_NOTEBOOK = """
-- `train("{}")` shows what gradient descent makes of a riddle. Solve it first."""
+- `train("{}")` lets gradient descent try a riddle. Solve it first."""
 
 _FURTHER_PARTS = ("units", "outputs", "shape", "steps", "cells")
 _UNITS = {

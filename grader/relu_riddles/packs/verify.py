@@ -130,7 +130,7 @@ def _alone(pack: Pack) -> Iterator[str]:
         done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("InputError: ")[2]
-        yield f"a definition needs a file that students lack: {cause.replace(folder, '.')}"
+        yield f"a definition needs a file that students do not get: {cause.replace(folder, '.')}"
 
 
 def _tests(config: GradingConfig) -> list[str]:

@@ -21,7 +21,7 @@ from relu_riddles.submission.repair import ParsingRoom
 
 _DOCUMENTS = 20  # that are read for one riddle
 _WHERE = "Is it the right folder? `riddles init` writes the stubs."
-_MOVE_IT = "Put the builder into its .py file or into a code cell, with `def` at the left edge."
+_MOVE_IT = "Put the builder into its .py file or into a code cell, with no spaces before `def`."
 
 
 @dataclass(frozen=True)

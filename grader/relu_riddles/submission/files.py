@@ -135,7 +135,7 @@ class Reader:
         self._zip_room -= self._room  # at most this much is unpacked
         try:
             if self._zip_room < 0:
-                raise Damaged("is one tar file too many")
+                raise Damaged("is past the limit on tar files")
             members = tar_members(data, self._room, self._entries)
         except Damaged as damage:
             self._damaged(f"{name} {damage}.")

@@ -58,7 +58,7 @@ def _whole_script(document: Document, everything: list[Located], builder: str) -
     versions = dependencies.definitions(everything, builder)
     own = [v for v in versions if v.statement.kind != "stub" and not v.statement.unfinished]
     stubs = versions[versions.index(own[-1]) + 1 :] if own else []
-    notes = [f"The stub in {_place(document, stub)} was passed over." for stub in stubs[:1]]
+    notes = [f"The stub in {_place(document, stub)} was ignored." for stub in stubs[:1]]
     if len(own) > 1 and own[-2].statement.kind == "definition" and not document.exported:
         notes.append(
             f"{builder} is defined in {_place(document, own[-2])} and again in line "
@@ -84,7 +84,7 @@ def _needed_part(
         for name, block in dependencies.redefinitions(chosen, builder)[:3]
     ]
     if last.statement.kind == "stub":
-        notes.append(f"The untouched stub in {_place(document, last)} was passed over.")
+        notes.append(f"The untouched stub in {_place(document, last)} was ignored.")
     shown = dict.fromkeys(item.block for item in chosen if item.statement.kind != "import")
     listings = [Listing(block.label, block.source) for block in shown]
     script = Script(document.path, dependencies.steps(chosen), notebook=True)

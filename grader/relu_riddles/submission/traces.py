@@ -28,7 +28,7 @@ def unrun_definitions(riddle: Riddle, outlines: Mapping[Document, list[Located]]
                 )
         for cell in document.other:
             if not writes_a_file(cell) and (lines := _definitions(cell.source, builder)):
-                yield f"{cell.label}, line {lines[0]} defines {builder}, but is no cell of Python."
+                yield f"{cell.label}, line {lines[0]} defines {builder}, but is not a Python cell."
 
 
 def weaker_signs(

@@ -72,7 +72,7 @@ def _details(classroom: Classroom) -> Iterator[Table]:
         ],
     )
     yield Table(
-        "Tested, not proved: these keep their points, as a search found no error",
+        "Tested, not proved: these keep their points, because a search found no error",
         ["student", "name", "checks"],
         [
             (s.id, s.name, ", ".join(tested))

@@ -70,7 +70,7 @@ _KNOWN = [
     (
         r'"bitwise_\w+" not implemented|unsupported operand type\(s\) for \^',
         "logic on floats",
-        "`^`, `&` and `|` work on the bits of integers, and are no part of a network. For a power "
+        "`^`, `&` and `|` work on the bits of integers, and a network cannot use them. For a power "
         "of a constant, write 2**k.",
     ),
     (
@@ -87,7 +87,7 @@ _KNOWN = [
     (
         r"must be Tensor, not (list|int|float)|has to be a tensor|expected torch.Tensor",
         "list for a tensor",
-        "Make a tensor of it first, with torch.tensor(...).",
+        "Turn it into a tensor first, with torch.tensor(...).",
     ),
     (
         r"before Module.__init__|has no attribute '_(modules|parameters)'",
@@ -154,7 +154,7 @@ def not_a_module(result: object) -> Refusal:
         what = "the result of load_state_dict"
         advice = "Call model.load_state_dict(...) on a line of its own, then `return model`."
     elif isinstance(result, type) and issubclass(result, nn.Module):
-        what, advice = "a class", f"Make one of it: `return {result.__name__}()`."
+        what, advice = "a class", f"Create an object of the class: `return {result.__name__}()`."
     elif isinstance(result, torch.Tensor):
         what, advice = "a tensor", "Return the network itself. The grader gives it its inputs."
     else:

@@ -230,5 +230,7 @@ class ChildProcess:
             )
         name = next((s.name for s in signal.Signals if s == -code), f"signal {-code}")
         if name == "SIGKILL":  # a confined child cannot send this to itself
-            return GraderFault("its process was killed from outside, perhaps for lack of memory")
+            return GraderFault(
+                "its process was killed from outside, perhaps because memory ran out"
+            )
         return protocol.crash(f"{signal.strsignal(-code)} ({name})")
