@@ -134,7 +134,7 @@ def test_a_canvas_id_does_not_take_the_place_of_another_student(course):
 def test_an_older_canvas_download_does_not_replace_a_newer_one(course):
     take_in(course, zipped({"sample_101_9002_min-1.py": SOLVED["min.py"]}))
     said = take_in(course, zipped({"sample_101_9001_min.py": CLASSIC["min.py"]}))
-    assert "A later attempt stays" in said
+    assert "newer work is there" in said
     assert (course / "submitted/101/riddles/min.py").read_text() == SOLVED["min.py"]
 
 

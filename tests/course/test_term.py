@@ -126,7 +126,7 @@ def test_a_term_with_moodle(course):
     assert "Graded 2 submissions" in in_course(course, "grade")
     by_hand(course, "one@example.org", is_even_accuracy=90)
     said = export(course, "moodle", worksheet(11))
-    assert "Sample Four Handed in nothing" in said and "so 12.00 was cut" in said
+    assert "Sample Four Handed in nothing" in said and "so 12.00 was lowered" in said
     grades, feedback = uploads(course)
     assert grades[0] == MOODLE_HEADER
     assert [(row[0], row[5], row[9]) for row in grades[1:]] == [

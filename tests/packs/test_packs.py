@@ -64,7 +64,7 @@ def test_verify_finds_each_kind_of_fault_and_release_refuses(tmp_path):
         (
             "exercises/definitions/1_xor.py",
             "open(__file__.replace('1_xor', '_shared')).close()",
-            "needs a file that students lack",
+            "needs a file that students do not get",
         ),
     ],
 )
