@@ -12,6 +12,7 @@ import zipfile
 from contextlib import nullcontext
 from pathlib import Path
 
+import forked
 from relu_riddles.common.disk import write_files
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig, confinement_for
@@ -110,15 +111,12 @@ def environment(**extra):
 
 def run(*command, cwd=None, status=0, env=None, **options):
     """Run an installed command, such as riddles or nbgrader, and require its exit status."""
-    done = subprocess.run(
-        list(map(str, command)),
-        cwd=cwd,
-        env=environment(**(env or {})),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        **options,
-    )
+    words, variables = list(map(str, command)), environment(**(env or {}))
+    if (words[0] == "nbgrader" or words[:2] == ["riddles", "course"]) and not (env or options):
+        done = forked.run(words, cwd, variables)
+    else:
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        done = subprocess.run(words, cwd=cwd, env=variables, **streams, **options)
     assert done.returncode == status, done.stdout + done.stderr
     assert command[0] != "riddles" or "Traceback" not in done.stderr
     return done

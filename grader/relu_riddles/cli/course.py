@@ -150,7 +150,7 @@ def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -
         # Where there will surely be work, torch loads while nbgrader does.
         store = Store(root, assignment or default_assignment(root))
         if store.exists and (flags["force"] or not store.graded.folder.exists()):
-            workers.start()
+            workers.start(len(list(root.glob("submitted/*"))))
         from relu_riddles.course.autograde import Options, grade_course
         from relu_riddles.course.layout import open_course
         from relu_riddles.views.terminal import progress
@@ -279,7 +279,7 @@ def demo(folder: Path | None) -> None:
     if any(folder.glob("*")):
         raise InputError(f"{folder} is not empty. Name a new folder for the demo.")
     with WorkerPool(1) as workers:
-        workers.start()
+        workers.start(1)
         start_loading_torch()
         from relu_riddles.course.demo import run_demo
         from relu_riddles.course.feedback import write_class_page

@@ -31,8 +31,8 @@ def grade(
 
     pack = options.chosen_pack(riddles)
     pack.require_solutions()
-    with WorkerPool(min(len(paths), jobs or available_cores())) as workers:
-        workers.start()
+    with WorkerPool(jobs or available_cores()) as workers:
+        workers.start(len(paths))
         from relu_riddles.grading.config import GradingConfig, confinement_for
         from relu_riddles.model.settings import Settings
         from relu_riddles.views.terminal import print_report

@@ -120,7 +120,7 @@ def _autograde(course: Course, students: list[str]) -> None:
 
     converter, pattern = course.app, course.directory.student_id
     options = Options(force=converter.force, students=pattern, enrol=converter.create_student)
-    with WorkerPool(min(len(students), available_cores())) as workers:
+    with WorkerPool(available_cores()) as workers:
         summary = grade_course(course, workers, options)
     for line in filter(None, summary.lines()):
         (converter.log.warning if summary.attention else converter.log.info)("%s", line)

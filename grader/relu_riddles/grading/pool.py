@@ -52,12 +52,15 @@ class WorkerPool:
     def __exit__(self, kind: object, *_: object) -> None:
         self._stop(at_once=kind is not None)
 
-    def start(self) -> Executor:
+    def start(self, submissions: int) -> Executor:
+        """Start no more workers than there is work for, as each takes seconds to load torch."""
+        if (wanted := max(1, min(self.jobs, submissions))) > len(self._workers):
+            self._stop(at_once=False)
         if self._executor is None:
             # A spawned interpreter would import from the working folder, which may be a student's.
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             others = set(multiprocessing.active_children())
-            self._executor = ProcessPoolExecutor(self.jobs, context, _prepare_worker)
+            self._executor = ProcessPoolExecutor(wanted, context, _prepare_worker)
             self._executor.submit(int)  # the first task starts the workers
             self._workers = set(multiprocessing.active_children()) - others
         return self._executor
@@ -67,9 +70,8 @@ class WorkerPool:
         done = 0
         while done < len(paths):
             try:
-                for batch in self.start().map(
-                    grade_batch, repeat(config), self._batches(paths[done:])
-                ):
+                executor, batches = self.start(len(paths) - done), self._batches(paths[done:])
+                for batch in executor.map(grade_batch, repeat(config), batches):
                     done += len(batch)
                     yield from batch
             except BrokenExecutor:
@@ -94,7 +96,7 @@ class WorkerPool:
         from relu_riddles.submission.files import name_of
 
         try:
-            return self.start().submit(grade_batch, config, [path]).result()[0]
+            return self.start(1).submit(grade_batch, config, [path]).result()[0]
         except BrokenExecutor:
             self._stop(at_once=True)
             with hidden_checks(config) as checks:
