@@ -52,7 +52,9 @@ browser:
 compiled: .venv/ready
 	$(BIN)/python -m compileall -q grader
 
+# pip would compile the libraries on one core. A few of their files are for a later Python, and fail.
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch $@

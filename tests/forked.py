@@ -13,7 +13,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["nbgrader.apps", "numpy", "pytest"])
+_CONTEXT.set_forkserver_preload(
+    ["nbgrader.apps", "click", "filelock", "numpy", "psutil", "pytest", "rich.progress", "tomlkit"]
+)
 
 
 def run(command, cwd, env):

@@ -21,7 +21,12 @@ def test_the_notebook_runs_in_a_real_kernel(tmp_path):
     answers = {"less_than.py": CLASSIC["less_than.py"], "min.py": SOLVED["min.py"]}
     book = nbformat.reads(filled_in((tmp_path / "riddles.ipynb").read_text(), answers), 4)
     nbformat.validate(book)
-    more = ["explain(build_min)", min_answer("a % 2"), "check(build_min)", "train('min', seeds=1)"]
+    more = [
+        "explain(build_min)",
+        min_answer("a % 2"),
+        "check(build_min)",
+        "train('min', seeds=1, steps=20)",
+    ]
     book.cells += map(nbformat.v4.new_code_cell, more)
     NotebookClient(book, resources={"metadata": {"path": write(tmp_path / "empty", {})}}).execute()
 

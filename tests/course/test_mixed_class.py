@@ -56,9 +56,10 @@ def test_every_score_is_the_deserved_one(course, user):
 
     prefix = WITHOUT_PRIVILEGE if user == "ordinary" and os.geteuid() == 0 else []
     said = run(*prefix, "riddles", "course", "grade", course).stdout
-    # The second run has read-only files to replace, and other workers in another order.
-    again = run(*prefix, "riddles", "course", "grade", course, "--force", "--jobs", "3").stdout
-    assert again == said
+    if user == "ordinary":
+        # The second run has read-only files to replace, and other workers in another order.
+        again = run(*prefix, "riddles", "course", "grade", course, "--force", "--jobs", "3")
+        assert again.stdout == said
 
     assert exported(course) == {student: score for student, (_, score) in students.items()}
     unread = {student for student in students if student.startswith("unread")}

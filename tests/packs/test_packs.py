@@ -206,7 +206,7 @@ def test_the_students_wheel_does_all_but_grade(tmp_path):
     )
     assert "Hint 1" in run(riddles, "hint", "min").stdout
     assert "relu" in run(riddles, "explain", "min", work).stdout
-    assert "seed" in run(riddles, "train", "min", "--seeds", 1).stdout
+    assert "seed" in run(riddles, "train", "min", "--seeds", 1, "--steps", 20).stdout
     write(work, {"riddles.toml": 'course = "sample"'})
     said = run(riddles, "submit", work).stdout
     assert 'pip install "relu-riddles[exchange]"' in said and "Receipt" in said

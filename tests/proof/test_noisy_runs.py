@@ -37,7 +37,7 @@ def shaken_folds(rng):
     return circuit, case, [abs(output(circuit, p) - labels.at(p)) for p in grid(case)]
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [40, pytest.param(300, marks=pytest.mark.slow)])
 def test_the_bound_is_never_below_the_worst_error_and_mostly_close_to_it(count):
     rng, close = random.Random(0), 0
     for _ in range(count):

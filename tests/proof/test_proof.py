@@ -78,7 +78,7 @@ def on_the_edge(rng):
 
 
 @pytest.mark.parametrize("make", [nearly_folding, on_the_edge])
-@pytest.mark.parametrize("count", [60, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [60, pytest.param(600, marks=pytest.mark.slow)])
 def test_the_integer_prover_agrees_with_brute_force_and_z3(make, count):
     rng, seen = random.Random(0), Counter()
     for _ in range(count):

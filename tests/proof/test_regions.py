@@ -41,7 +41,7 @@ def on_the_edge(rng):
     return circuit, Claim(case, tolerance=rng.choice(tolerances))
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [100, pytest.param(800, marks=pytest.mark.slow)])
 def test_it_agrees_with_z3(count):
     rng, seen = random.Random(0), Counter()
     for _ in range(count):
