@@ -56,6 +56,11 @@ def test_the_self_check_the_grader_and_the_gradebook_agree_on_full_marks(course)
     assert (exported(course), flagged(course)) == (dict.fromkeys(students, 100), set())
 
 
+def test_the_instructor_is_told_a_cause_once():
+    (reason,) = graded({"min.py": "def build_min(:"}, "min").attention
+    assert reason.count("cannot read the definition of build_min") == 1
+
+
 def test_the_untouched_hand_out_has_no_trace_of_an_attempt(tmp_path):
     run("riddles", "init", tmp_path, "--notebook")
     content = (tmp_path / "riddles.ipynb").read_text()

@@ -142,7 +142,7 @@ def extend(root: Path, student: str, until: str, assignment: str | None) -> None
 @options.assignment
 @options.pack
 def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -> None:
-    """Grade the work in submitted/, and save the scores in the gradebook."""
+    """Grade the submitted work, and save the scores in the gradebook."""
     from relu_riddles.course.store import Store, default_assignment
     from relu_riddles.grading.pool import WorkerPool, available_cores
 

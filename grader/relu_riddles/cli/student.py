@@ -126,7 +126,10 @@ def check(
 )
 @options.pack
 def hint(name: str, level: int) -> None:
-    """Give hints for a riddle, or for one check: `riddles hint min.budget`."""
+    """Give hints for a riddle, or for one check.
+
+    For example: `riddles hint min`, or `riddles hint min.budget`.
+    """
     say(hints(options.chosen_pack(), name, level, more=options.shell().hint(name, level + 1)))
 
 

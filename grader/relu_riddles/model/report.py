@@ -133,7 +133,9 @@ class Report(Struct, frozen=True):
     @property
     def attention(self) -> list[str]:
         """Why the instructor must look at this submission, if at all."""
-        return list(dict.fromkeys(c.finding.cause for c in self.checks if c.undecided))
+        causes = dict.fromkeys(c.finding.cause for c in self.checks if c.undecided)
+        # A riddle's first check may add its own words before the cause that all of them share.
+        return [c for c in causes if not any(other.endswith(f" {c}") for other in causes)]
 
     @property
     def tracebacks(self) -> str:
