@@ -51,7 +51,7 @@ def parity(kind: str, number: int, n: int) -> None:
     line = f"parity, {kind}, n = {n}: {1000 * ours:.1f} ms"
     if n <= 12:
         wanted = goals(claim.pieces[0], claim.tolerance, None, True)
-        z3 = seconds(lambda: not smt.solve(circuit, wanted, 0, StepBudget(0), 0), 1)
+        z3 = seconds(lambda: not smt.solve(circuit, wanted, StepBudget(10**15)), 1)
         line += f"; Z3: {1000 * z3:,.0f} ms"
     print(line)
 
