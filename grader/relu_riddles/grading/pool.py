@@ -44,6 +44,7 @@ class WorkerPool:
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
         self._executor: Executor | None = None
+        self._size = 0
         self._workers: set[multiprocessing.process.BaseProcess] = set()
 
     def __enter__(self) -> "WorkerPool":
@@ -54,13 +55,15 @@ class WorkerPool:
 
     def start(self, submissions: int) -> Executor:
         """Start no more workers than there is work for, as each takes seconds to load torch."""
-        if (wanted := max(1, min(self.jobs, submissions))) > len(self._workers):
+        wanted = max(1, min(self.jobs, submissions))
+        if wanted > self._size:
             self._stop(at_once=False)
         if self._executor is None:
             # A spawned interpreter would import from the working folder, which may be a student's.
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
             others = set(multiprocessing.active_children())
             self._executor = ProcessPoolExecutor(wanted, context, _prepare_worker)
+            self._size = wanted
             self._executor.submit(int)  # the first task starts the workers
             self._workers = set(multiprocessing.active_children()) - others
         return self._executor
