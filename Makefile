@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One more than the cores, as some tests only wait: for a browser, or for a time limit.
+WORKERS = $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 1, 4))")
 
 .PHONY: demo quick test lint bench platforms compiled browser
 
@@ -7,10 +9,10 @@ demo: .venv/ready
 	$(BIN)/riddles demo
 
 quick: compiled
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal -m "not slow"
 
 test: compiled .venv/ipython-7 .venv/ngshare browser
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal
 
 lint: .venv/ready .venv/biome
 	$(BIN)/ruff check .
@@ -23,6 +25,9 @@ lint: .venv/ready .venv/biome
 
 bench: compiled
 	$(BIN)/python benchmarks/prover.py
+	$(BIN)/python benchmarks/right_answers.py
+	$(BIN)/python benchmarks/architectures.py
+	$(BIN)/python benchmarks/large_class.py
 	$(BIN)/python benchmarks/commands.py
 
 platforms: compiled

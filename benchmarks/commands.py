@@ -21,9 +21,9 @@ import psutil
 from peer import source_notebook
 from sample_class import Student, in_notebook, student, untidy
 
+from relu_riddles.catalogue.pack import bundled_pack
 from relu_riddles.common.disk import write_files
 from relu_riddles.grading.pool import available_cores
-from relu_riddles.model.pack import bundled_pack
 
 PEER_STUDENTS = 7
 REPEATS = 7

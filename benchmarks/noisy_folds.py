@@ -78,3 +78,24 @@ class Bits(nn.Module):
 
 
 STYLES = {"skips": Skips, "stack": stack, "dense": Dense, "bits": Bits}
+
+
+class Mean(nn.Module):
+    """The mean of several answers."""
+
+    def __init__(self, *members: nn.Module) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.stack([member(x) for member in self.members]).mean(0)
+
+
+def wide(n: int, copies: int, dtype: torch.dtype) -> nn.Module:
+    """Each layer has `copies` of its fold, each with its own scale, and passes on their mean."""
+    scales = [sign * (0.3 + 0.1 * copy) for copy in range(copies) for sign in (1, -1)]
+    layers: list[nn.Module] = []
+    for k in reversed(range(n)):
+        up = linear([[c] for c in scales], [-c * 2**k for c in scales], dtype)
+        layers += [up, nn.ReLU(), linear([[1 / abs(c) / copies for c in scales]], [0], dtype)]
+    return nn.Sequential(*layers, linear([[-1]], [1], dtype))

@@ -2,7 +2,7 @@
 
 import json
 
-from relu_riddles.model.pack import bundled_pack
+from relu_riddles.catalogue.pack import bundled_pack
 from relu_riddles.packs import cells
 
 _HELPERS = """

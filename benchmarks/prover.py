@@ -5,26 +5,29 @@ import statistics
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise, product
 
+import drifting_cells
 import noisy_folds
 import torch
+import tournaments
 from sample_class import student
 from torch import nn
 
 from relu_riddles.capture.module import capture
+from relu_riddles.catalogue.pack import bundled_pack
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
-from relu_riddles.model.pack import bundled_pack
 from relu_riddles.model.settings import Limits
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.effort import Effort
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.provers import smt
 from relu_riddles.proof.verdict import judge
 
 PACK, LIMITS = bundled_pack(), Limits()
+LIBRARY = PACK.choose(["max_of_many", "add_bits", "multiple_of_three"])
 
 
 def circuit_of(module: nn.Module, inputs: int) -> Circuit:
@@ -51,25 +54,68 @@ def parity(kind: str, number: int, n: int) -> None:
     line = f"parity, {kind}, n = {n}: {1000 * ours:.1f} ms"
     if n <= 12:
         wanted = goals(claim.pieces[0], claim.tolerance, None, True)
-        z3 = seconds(lambda: not smt.solve(circuit, wanted, StepBudget(10**15)), 1)
+        z3 = seconds(lambda: not smt.solve(circuit, wanted, Effort(10**15)), 1)
         line += f"; Z3: {1000 * z3:,.0f} ms"
     print(line)
 
 
-def noisy_parity(style: str, dtype: torch.dtype) -> None:
-    """Rounding makes some of these wrong. Each counterexample has been confirmed exactly."""
-    verdicts, slowest = Counter(), 0.0
-    for scale, n in product(noisy_folds.SCALES.values(), range(15, 25)):
-        circuit = circuit_of(noisy_folds.STYLES[style](n, scale, dtype), 1)
-        evidence, time_taken = timed(circuit, PACK.riddle("is_even").checks[0].claim(n=n, start=0))
-        verdicts[evidence] += 1
-        slowest = max(slowest, time_taken)
-    print(f"noisy folds, {style}, {dtype}, n = 15 to 24: {dict(verdicts)}, at most {slowest:.2f} s")
+def family(name: str, cases: Iterable[tuple[Circuit, Claim]]) -> None:
+    """Noise makes some of these wrong. Each counterexample has been confirmed exactly."""
+    verdicts, times = zip(*(timed(circuit, claim) for circuit, claim in cases), strict=True)
+    print(f"{name}: {dict(Counter(verdicts))}, at most {max(times):.2f} s")
 
 
 def timed(circuit: Circuit, claim: Claim) -> tuple[str, float]:
-    start = time.perf_counter()
-    return judge(circuit, claim, LIMITS.proof_steps).evidence, time.perf_counter() - start
+    start = time.process_time()
+    return judge(circuit, claim, LIMITS.proof_steps).evidence, time.process_time() - start
+
+
+def fold(module: nn.Module, n: int) -> tuple[Circuit, Claim]:
+    return circuit_of(module, 1), PACK.riddle("is_even").checks[0].claim(n=n, start=0)
+
+
+def hard_folds() -> None:
+    scales, f = noisy_folds.SCALES.values(), noisy_folds
+    for (style, make), dtype in product(f.STYLES.items(), (torch.float32, torch.float64)):
+        cases = (fold(make(n, scale, dtype), n) for scale, n in product(scales, range(15, 25)))
+        family(f"noisy folds, {style}, {dtype}, n = 15 to 24", cases)
+    ensembles = {
+        "a fold and a bit extraction": lambda n, t: f.Mean(f.Skips(n, 0.1, t), f.Bits(n, 1, t)),
+        "40 stacks": lambda n, t: f.Mean(*(f.stack(n, 0.7 + 0.013 * i, t) for i in range(40))),
+        "80 neurons in each layer": lambda n, t: f.wide(n, 40, t),
+    }
+    for name, make in ensembles.items():
+        sizes = product((20, 22, 24), (torch.float32, torch.float64))
+        family(f"a mean of folds, {name}", (fold(make(n, dtype), n) for n, dtype in sizes))
+
+
+def hard_maxima() -> None:
+    claim, t = LIBRARY.riddle("max_of_many").checks[0].claim(k=16), tournaments
+    noises = list(product((1e-7, 3e-6, 8e-6, 1.2e-5), (0, 1)))
+    styles = {
+        "noisy, with skips": [t.with_skips(noise, seed) for noise, seed in noises],
+        "a noisy chain": [t.with_skips(noise / 2, seed, chain=True) for noise, seed in noises],
+        "noisy, without skips": [
+            t.without_skips(*own, width) for own in noises for width in (3, 4)
+        ],
+        "noisy plain layers": [t.dense(noise, 0) for noise in (1e-8, 1e-7, 1e-6, 2e-6, 1e-5)],
+        "leaky": [t.leaky(leak, chain) for leak in (0.01, 0.1) for chain in (False, True)],
+        "trained": [t.trained(width, seed) for width in (4, 8) for seed in (0, 1)],
+    }
+    for name, modules in styles.items():
+        family(f"the largest of 16, {name}", ((circuit_of(own, 16), claim) for own in modules))
+
+
+def hard_cells() -> None:
+    def case(cell: drifting_cells.Cell) -> tuple[Circuit, Claim]:
+        riddle = LIBRARY.riddle(cell.riddle)
+        blueprint = riddle.blueprint({})
+        circuit = capture(cell, blueprint, [[0.0] * blueprint.inputs] * 2, LIMITS)[0]
+        return circuit, riddle.checks[0].claim()
+
+    for make in drifting_cells.STYLES:
+        rates = (0.3, 0.5, 0.9, 0.99, 0.9999)
+        family(f"cells that decay, {make.__name__}", (case(make(rate)) for rate in rates))
 
 
 def trained_mlp(inputs: torch.Tensor, targets: torch.Tensor, widths: list[int]) -> nn.Module:
@@ -114,8 +160,9 @@ if __name__ == "__main__":
     for size in (12, 24, 52):
         parity("n neurons", 0, size)
     parity("2n + 3 neurons", 1, 24)
-    for style, dtype in product(noisy_folds.STYLES, (torch.float32, torch.float64)):
-        noisy_parity(style, dtype)
+    hard_folds()
+    hard_maxima()
+    hard_cells()
     line = torch.arange(-20.0, 40)
     pairs = 120 * torch.rand(2000, 2, generator=torch.manual_seed(0)) - 60
     right_min = runpy.run_path(str(PACK.solutions / "min.py"))["build_min"]()

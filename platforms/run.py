@@ -111,6 +111,24 @@ def wrong_answers(student: Student) -> None:
     assert graded(student.folder / "wörk.zip") == 75
 
 
+def further_riddles(student: Student) -> None:
+    """The whole library, and a pack whose architectures must be traced with this torch."""
+    for name, pack in (("library", None), ("traced", ROOT / "examples" / "architectures")):
+        answers = list(((pack or ROOT / "library") / "solutions").glob("*.py"))
+        where = ["--pack", student.environment.path(pack)] if pack else []
+        student.run("riddles", "init", name, *where, *(f"--riddle={path.stem}" for path in answers))
+        student.write({f"{name}/{path.name}": path.read_text("utf-8") for path in answers})
+        report = json.loads(student.run("riddles", "check", name, *where, "--json"))
+        assert {check["evidence"] for check in report["checks"]} == {"proved"}
+    folder = student.folder / "library"
+    student.write({"library/induction.py": "def build_induction(): return {}"})
+    said = student.run("riddles", "check", "induction", "--html", "r.html", status=1, cwd=folder)
+    assert "refuted" in said and "<img" in (folder / "r.html").read_text("utf-8")
+    assert "network[2]" in student.run("riddles", "given", "needle", "--student=Zoë", cwd=folder)
+    for name in ("library", "traced"):
+        shutil.rmtree(student.folder / name)
+
+
 def misbehaving_answers(student: Student) -> None:
     student.write({f"{n}.py": f"def build_{n}(**_):\n    {c}" for n, (c, _) in MISBEHAVING.items()})
     student.write({"riddles.toml": "limits.call_seconds = 2"})
@@ -147,6 +165,7 @@ STEPS: list[Callable[[Student], None]] = [
     in_a_notebook,
     right_answers,
     wrong_answers,
+    further_riddles,
     misbehaving_answers,
     watching,
     training,

@@ -23,14 +23,15 @@ def test_tight_budget(network, rule):
 
 
 @pytest.mark.check("is_even.generalization", points=10)
-def test_generalization(network, rule, draw):
-    for built in network.each({"n": n} for n in [*SMALL, *draw(range(13, 24), count=2), 24]):
+def test_generalization(network, rule):
+    for built in network.each({"n": n} for n in range(2, 25)):
         built.assert_passes(rule)
 
 
 @pytest.mark.check("is_even.window", points=5)
 def test_window(network, rule, draw):
-    sizes, starts = draw(range(2, 9), count=4), draw(range(-999_999, 1_000_000), count=4)
+    sizes = range(2, 9)
+    starts = draw(range(-999_999, 1_000_000), count=len(sizes))
     drawn = [{"n": n, "start": start} for n, start in zip(sizes, starts, strict=True)]
     for built in network.each([*rule.examples, *drawn]):
         built.assert_passes(rule)

@@ -8,7 +8,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
-os.environ["OMP_NUM_THREADS"] = "1"  # the tests already use every core
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the tests use every core
 pytest.register_assert_rewrite("support")
 
 

@@ -1,89 +1,161 @@
 import base64
-import json
 import re
 import sys
 from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from selenium.webdriver import Keys
 
-from support import CLASSIC, ROOT, SOLVED, graded, min_answer, near_miss, notebook, run, write
+from relu_riddles.packs.cells import INSTALLER
+from support import (
+    CLASSIC,
+    PACK,
+    ROOT,
+    SOLVED,
+    graded,
+    min_answer,
+    near_miss,
+    notebook,
+    run,
+    write,
+    zipped,
+)
 from support.browser import click, found, jupyter
-from support.saved_work import WRONG_MIN, filled_in
+from support.kernel import started
+from support.saved_work import MIN, WRONG_MIN, filled_in
 
 pytestmark = pytest.mark.slow
 
-
-def test_the_notebook_runs_in_a_real_kernel(tmp_path):
-    run("riddles", "init", tmp_path, "--notebook")
-    answers = {"less_than.py": CLASSIC["less_than.py"], "min.py": SOLVED["min.py"]}
-    book = nbformat.reads(filled_in((tmp_path / "riddles.ipynb").read_text(), answers), 4)
-    nbformat.validate(book)
-    more = [
-        "explain(build_min)",
-        min_answer("a % 2"),
-        "check(build_min)",
-        "train('min', seeds=1, steps=20)",
-    ]
-    book.cells += map(nbformat.v4.new_code_cell, more)
-    NotebookClient(book, resources={"metadata": {"path": write(tmp_path / "empty", {})}}).execute()
-
-    data = [o.data for cell in book.cells for o in cell.get("outputs", []) if "data" in o]
-    pages = [d["text/html"] for d in data if 'class="riddles' in d.get("text/html", "")]
-    less_than, solved, stub, illegal, training = pages
-    assert "20/25" in less_than and "<img" in less_than
-    assert "30/30" in solved and "not attempted" in stub
-    assert re.search(r"Cell In\[\d+\], line 6", illegal)
-    assert "What each run learned" in training
-    assert any("a − relu(a − b)" in d["text/plain"] for d in data)
-    assert not list((tmp_path / "empty").iterdir())
-
-
-def scores_shown(folder, cells, saved):
-    """Run the cells in a kernel beside the saved ones. Return the last page and the last score."""
-    write(folder, {"riddles.ipynb": notebook(*saved)} if saved else {})
-    first = "import torch\nfrom torch import nn\nfrom relu_riddles import check"
-    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [first, *cells])))
-    NotebookClient(book, resources={"metadata": {"path": folder}}).execute()
-    checked = (cell.outputs for cell in book.cells if "check(" in cell.source)
-    return [(page.data["text/html"], score.data["text/plain"]) for page, score in checked]
-
-
+FIRST = "import torch\nfrom torch import nn\nfrom relu_riddles import *"
 CHECK = "round(check(build_min).score)"
 OTHER_NET = SOLVED["is_even.py"].replace("Parity", "Net")
 
 
-def test_check_agrees_with_the_grader_or_says_why_not(tmp_path):
+@pytest.fixture(scope="module")
+def shared_kernel(tmp_path_factory):
+    """With Colab's IPython, which `make test` installs. Validate and the browser use the newest."""
+    old_ipython = str(Path(sys.prefix, "ipython-7"))
+    with started(tmp_path_factory.mktemp("kernel"), PYTHONPATH=old_ipython) as kernel:
+        assert kernel.run("import IPython; IPython.__version__").text == "'7.34.0'"
+        yield kernel
+
+
+@pytest.fixture
+def kernel(shared_kernel, tmp_path):
+    shared_kernel.begin_in(tmp_path)
+    return shared_kernel
+
+
+def code_cells(text):
+    return [cell.source for cell in nbformat.reads(text, 4).cells if cell.cell_type == "code"]
+
+
+def test_submit_reaches_its_assignment_with_what_was_saved_before_a_restart(kernel, tmp_path):
+    course, exchange = tmp_path / "course", tmp_path / "exchange"
+    chosen = ["--assignment", "hw1", "--riddle", "min", "--riddle", "distance"]
+    run("riddles", "course", "init", course, *chosen, "--exchange", exchange)
+    run("nbgrader", "release_assignment", "hw1", cwd=course)
+    config = f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = 'course'"
+    home = write(tmp_path / "home", {"nbgrader_config.py": config})
+    run("nbgrader", "fetch_assignment", "hw1", cwd=home)
+    work, blank = home / "hw1", (home / "hw1" / "riddles.ipynb").read_text()
+
+    weights = "import pathlib\nK = torch.load(pathlib.Path('weights') / 'min.pt')"
+    saved = filled_in(blank, {"min.py": min_answer("a - K * (a - b).relu()", top=weights)})
+    kernel.begin_in(write(work, {"riddles.ipynb": saved}))
+    kernel.run("import torch", "%mkdir weights", "torch.save(1, 'weights/min.pt')")
+    kernel.restart()
+    kernel.begin_in(work)
+    distance = (ROOT / "library" / "solutions" / "distance.py").read_text()
+    page, said = kernel.run(FIRST, distance, "submit()")
+    assert said == "Handed in to course, assignment hw1."
+    assert page.index("Handed in") < page.index("min: 30/30") < page.index("weights/min.pt")
+    assert "For distance, this hand-in has code that you have run, but not saved" in page
+    run("nbgrader", "collect", "hw1", cwd=course)
+    assert graded(*course.glob("submitted/*/hw1"), pack=PACK.choose(["min", "distance"])).all_passed
+
+    said = run("riddles", "submit", cwd=work).stdout
+    assert "scores less than your last hand-in" in said and "distance had" in said
+    kernel.begin_in(write(work, {"riddles.ipynb": blank}))
+    page, said = kernel.run(FIRST, "submit()")
+    assert "min had 30 points and now has 0." in said and "Warning:" in page
+    assert "scores less" not in kernel.run("submit()").text
+
+
+def test_the_notebook_runs_in_a_real_kernel(kernel, tmp_path):
+    run("riddles", "init", tmp_path / "given", "--notebook")
+    answers = {"less_than.py": CLASSIC["less_than.py"], "min.py": MIN}
+    text = filled_in((tmp_path / "given" / "riddles.ipynb").read_text(), answers)
+    nbformat.validate(nbformat.reads(text, 4))
+    more = [min_answer("a % 2"), "check(build_min)", "train('min', seeds=1, steps=20)"]
+    kernel.begin_in(write(tmp_path / "empty", {}))
+    shown = [kernel.run(cell) for cell in [*code_cells(text), "explain(build_min)", *more]]
+
+    less_than, solved, stub, illegal, training = filter(None, (each.html for each in shown))
+    assert "20/25" in less_than and "<img" in less_than
+    assert "30/30" in solved and "not attempted" in stub
+    assert re.search(r"Cell In\[\d+\], line 6", illegal)
+    assert "What each run learned" in training
+    assert any("a − relu(a − b)" in each.text for each in shown)
+    assert not any("Traceback" in each.text for each in shown)
+    assert not list((tmp_path / "empty").iterdir())
+
+    kernel.begin_in(tmp_path / "given")
+    assert nbformat.reads(text, 4).cells[-1].metadata.nbgrader.grade
+    assert "min.budget does not pass. Not attempted" in kernel.run(code_cells(text)[-1]).text
+
+
+def checked(kernel, *cells):
+    """Run the cells and then `check`. Give its page and its score."""
+    page, text = kernel.run(*cells, CHECK)
+    return page, int(re.search(r"\d+$", text)[0])
+
+
+def test_check_agrees_with_the_grader_or_says_why_not(kernel, tmp_path):
     untidy = min_answer(builder="display(1)").replace(
         "        return a", "        print(x.max().item()); assert x.sum() > 0\n        return a"
     )
-    wrong_file = f"open('min.py', 'w').write({WRONG_MIN!r})"
-    cells = [untidy, CHECK, wrong_file, CHECK, OTHER_NET, CHECK, WRONG_MIN, CHECK]
-    plain, beside, replaced, unsaved = scores_shown(tmp_path, cells, [untidy, CHECK, OTHER_NET])
+    write(tmp_path, {"riddles.ipynb": notebook(untidy, CHECK, OTHER_NET)})
+    plain = checked(kernel, FIRST, untidy)
+    beside = checked(kernel, f"open('min.py', 'w').write({WRONG_MIN!r})")
+    replaced, not_run = checked(kernel, OTHER_NET), checked(kernel, WRONG_MIN)
     assert graded(tmp_path, "min").score == 30
-    assert [score for _, score in (plain, beside, replaced, unsaved)] == ["30", "30", "30", "0"]
+    assert [score for _, score in (plain, beside, replaced, not_run)] == [30, 30, 30, 0]
     assert "saved files" not in plain[0] + beside[0]
     assert "now in this session scores 0 of 30" in replaced[0]
-    assert "those score 30 of 30" in unsaved[0]
+    assert "those score 30 of 30" in not_run[0] and "run the cell" in not_run[0]
+    assert "Save this notebook" not in not_run[0]
+
+    write(tmp_path, {"riddles.ipynb": notebook(WRONG_MIN)})
+    assert "Save this notebook" in checked(kernel, MIN)[0]
 
 
-def test_with_no_saved_notebook_check_names_a_class_that_was_replaced(tmp_path):
-    ((page, score),) = scores_shown(tmp_path, [min_answer(), OTHER_NET, CHECK], saved=None)
-    assert (
-        score == "0" and "<code>Net</code> was last defined in the cell of another riddle" in page
-    )
+def test_with_no_saved_notebook_check_names_a_class_that_was_replaced(kernel):
+    page, score = checked(kernel, FIRST, min_answer(), OTHER_NET)
+    assert score == 0 and "<code>Net</code> was last defined in the cell of another riddle" in page
+
+
+def test_the_first_cell_installs_a_wheel_that_the_browser_has_renamed(tmp_path):
+    about = {
+        "METADATA": "Metadata-Version: 2.1\nName: relu-riddles\nVersion: 9+c1\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "RECORD": "",
+    }
+    wheel = zipped({f"relu_riddles-9+c1.dist-info/{name}": about[name] for name in about})
+    name = "relu_riddles-9 c1-py3-none-any"
+    write(tmp_path, {f"{name} (1).whl": wheel})
+    write(tmp_path, {f"{name}.whl": wheel[:-30]})
+    script = INSTALLER.replace('find_spec("relu_riddles")', 'find_spec("not_installed")')
+    run(sys.executable, "-c", script, cwd=tmp_path, env={"PIP_TARGET": str(tmp_path / "site")})
+    assert (tmp_path / "site" / "relu_riddles-9+c1.dist-info").is_dir()
 
 
 def validated(folder):
     return run("nbgrader", "validate", "riddles.ipynb", cwd=folder).stdout
 
 
-def test_validate_succeeds_just_when_the_self_check_gives_full_marks(course, tmp_path):
-    run("riddles", "init", tmp_path / "plain", "--notebook")
-    assert "min.budget does not pass. Not attempted" in validated(tmp_path / "plain")
-
+def test_validate_succeeds_just_when_the_self_check_gives_full_marks(course):
     work = write(course / "release" / "riddles", SOLVED)
     book = nbformat.read(work / "riddles.ipynb", 4)
     gone = ("import check", "check(build_min)", "min.tight_budget")
@@ -96,29 +168,24 @@ def test_validate_succeeds_just_when_the_self_check_gives_full_marks(course, tmp
     assert "Partial credit" not in said and "NameError" not in said
 
 
-def test_submit_hands_in_a_session_that_has_no_notebook_file(tmp_path):
-    """With Colab's IPython, which `make test` installs."""
-    old_ipython = Path(sys.prefix, "ipython-7")
+def test_submit_hands_in_a_session_that_has_no_notebook_file(kernel, tmp_path):
     helper = "def smaller(a, b): return a - K * (a - b).relu()\nK = float(open('k.txt').read())"
     write(tmp_path, {"helper.py": helper, "k.txt": "1", "sample_data/big": bytes(3 * 10**7)})
     cells = [
-        "import IPython, torch\nfrom relu_riddles import *\nIPython.__version__",
+        FIRST,
         WRONG_MIN,
-        "from helper import smaller\n" + min_answer("smaller(a, b)"),
+        "!true\nfrom helper import smaller\n" + min_answer("smaller(a, b)"),
         "1 / 0",
         OTHER_NET,
         CLASSIC["less_than.py"].replace("-100", "SLOPE"),
-        "globals()['SLOPE'] = -100",
-        "submit('sample')",
+        "SLOPE = -100 * len(In) // len(In)",  # only a session has `In`
     ]
-    (tmp_path / "cells").write_text(json.dumps(cells))
-    script, env = ROOT / "platforms" / "in_kernel.py", {"PYTHONPATH": str(old_ipython)}
-    outputs = json.loads(run(sys.executable, script, "cells", cwd=tmp_path, env=env).stdout)
-    assert outputs[0] == "'7.34.0'"
-    assert "less_than scores 20 in this session, but only 0" in outputs[-1]
-    assert "is_even scores" not in outputs[-1] and "NOT handed in yet" in outputs[-1]
+    page, said = kernel.run(*cells, "submit('sample')")
+    assert "less_than scores 20 in this session, but only 0" in said
+    assert "is_even scores" not in said and "NOT handed in yet" in said
+    assert "were left out, such as sample_data" in page
 
-    offered = base64.b64decode(re.search(r'base64,([^"]+)">Download', outputs[-1])[1])
+    offered = base64.b64decode(re.search(r'base64,([^"]+)">Download', page)[1])
     assert offered == (tmp_path / "riddles-submission.zip").read_bytes()
     assert graded(tmp_path / "riddles-submission.zip").score == 75
     assert not list(tmp_path.glob("*.ipynb"))

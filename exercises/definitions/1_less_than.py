@@ -13,10 +13,10 @@ from relu_riddles.authoring import (
 )
 
 
-def step(threshold: int, low: int, high: int, left: int = 1) -> Claim:
+def step(threshold: int, low: int, high: int) -> Claim:
     return Claim(
-        Case(integers(low, threshold - 1), target=left),
-        Case(integers(threshold, high), target=1 - left),
+        Case(integers(low, threshold - 1), target=1),
+        Case(integers(threshold, high), target=0),
     )
 
 
@@ -33,7 +33,9 @@ def sides(threshold: int) -> list[Case]:
 
 
 def halfway_at(x: float) -> Claim:
-    return Claim(Case(reals(x, x), target=0.5), tolerance=within(0.000001))
+    """A step down, which is halfway at x."""
+    high, low = Case(reals(x - 20, x - 20), target=1), Case(reals(x + 20, x + 20), target=0)
+    return Claim(high, Case(reals(x, x), target=0.5), low, tolerance=within(0.001))
 
 
 RIDDLE = Riddle(
@@ -67,7 +69,7 @@ RIDDLE = Riddle(
             budget=1,
             needs="accuracy",
             advice=lambda network: (
-                "One of your neurons is a step already. What do the others add to it?"
+                "A sigmoid has the shape of a step already. What do the other neurons add to it?"
                 if network.has_sigmoid
                 else "Which of the allowed activations levels off on both sides?"
             ),
@@ -108,15 +110,6 @@ RIDDLE = Riddle(
     ],
     mistakes=[
         Mistake(
-            name="inverted labels",
-            claim=lambda threshold: Claim(
-                Case(integers(threshold - 30, threshold - 1), target=0),
-                Case(integers(threshold + 1, threshold + 29), target=1),
-            ),
-            advice="Your labels are inverted: the output must be 1 below the threshold, and 0 "
-            "from there on.",
-        ),
-        Mistake(
             name="threshold off by one",
             claim=lambda threshold: nearby(threshold + 1),
             advice="Your threshold is off by one: this is x <= threshold, but the threshold "
@@ -153,7 +146,8 @@ RIDDLE = Riddle(
             name="step too soft",
             claim=lambda threshold: Claim(*sides(threshold)),
             checks=["sharpness"],
-            advice="Your step is in the right place but too soft. Make it steeper.",
+            advice="Your output is on the right side of 0.5 everywhere, but too soft: it does not "
+            "come close enough to 0 and 1.",
         ),
     ],
     hints=[

@@ -111,8 +111,8 @@ RIDDLE = Riddle(
             name="weights only nearly right",
             claim=lambda: everywhere(relative=0.02),
             checks=["generalization"],
-            advice="Your weights are close but not exact, and the error grows with the inputs. "
-            "`riddles explain min` shows the round numbers that they are close to.",
+            advice="Your network is close but not exact: it is off by at most 2%. "
+            "`riddles explain min` shows its numbers, and any round ones that they are close to.",
         ),
         Mistake(
             name="right only in a range",
@@ -131,8 +131,8 @@ RIDDLE = Riddle(
                 tolerance=below(0.5),
             ),
             checks=["accuracy"],
-            advice="It is right while a and b are both at least 0. A negative value is being cut "
-            "off by a ReLU on its way.",
+            advice="It is right while a and b are both at least 0, and goes wrong only below that. "
+            "What do your neurons do to a negative value?",
         ),
     ],
     hints=[

@@ -115,15 +115,21 @@ RIDDLE = Riddle(
         Mistake(
             name="inverted labels",
             claim=lambda n, start: parity(n, start, even=1),
-            checks=["accuracy", "budget", "tight_budget", "generalization"],
             advice="Your labels are inverted: you give 1 for even and 0 for odd. In spite of the "
             "name, the label is x % 2, so even is 0 and odd is 1.",
         ),
         Mistake(
+            name="crease between two integers",
+            claim=lambda n, start: Claim(Case(integers(0, 2**n - 1), target=Cycle(0, 1, 1, 0))),
+            checks=["accuracy", "budget", "tight_budget", "generalization"],
+            advice="Your output goes 0, 1, 1, 0, again and again. A fold does that if its crease "
+            "lies between two integers, as it then lays even on odd.",
+        ),
+        Mistake(
             name="inverted window",
-            claim=lambda n, start: parity(n, start, even=1),
+            claim=lambda n, start: parity(n, start, even=start % 2),
             checks=["window"],
-            advice="In this window every label is inverted. The label is x % 2, 1 for odd, and "
+            advice="Every label is the opposite where `start` is odd. The label is x % 2, and "
             "shifting x by an odd number swaps even and odd.",
         ),
     ],
@@ -144,7 +150,8 @@ RIDDLE = Riddle(
         seeds=6,
         spoils=False,
         lesson="Weights with zero loss exist for this very architecture: you can set them by hand. "
-        "But a nearly right zigzag scores no better than a flat line, so the gradient does not "
-        "point to them. What a network can compute and what training finds are two questions.",
+        "But a nearly right zigzag scores no better than a flat line, so training drifts towards "
+        "the flat line, and narrow layers die on the way. What a network can compute and what "
+        "training finds are two questions.",
     ),
 )

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from relu_riddles.jupyter import check, explain, hint, play, submit, train, validate
+    from relu_riddles.own_network import given
 
-__all__ = ["check", "explain", "hint", "play", "submit", "train", "validate"]
+__all__ = ["check", "explain", "given", "hint", "play", "submit", "train", "validate"]
 
 
 def __getattr__(name: str) -> object:
     # On first use, so that `riddles --help` and the sandbox import none of it.
     if name in __all__:
-        return getattr(import_module("relu_riddles.jupyter"), name)
+        module = "own_network" if name == "given" else "jupyter"  # a builder may call `given`
+        return getattr(import_module(f"relu_riddles.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,31 +3,33 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from relu_riddles.catalogue.pack import Pack, open_pack
 from relu_riddles.common.errors import InputError
 from relu_riddles.course.delivery import deliver
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.lab.experiment import training_plan
 from relu_riddles.lab.explaining import explanation
-from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.report import Report
 from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.settings import SETTINGS_FILE
 from relu_riddles.sandbox.host.launcher import shared_launcher
 from relu_riddles.student import validating
 from relu_riddles.student.hints import hints
-from relu_riddles.student.live import check_live, live_config
+from relu_riddles.student.live import better_in_session, check_live, live_config
 from relu_riddles.student.replay import replaying
 from relu_riddles.student.saved import as_graded
 from relu_riddles.student.self_check import handout_settings, self_check_config
-from relu_riddles.student.session import differences, prepare_session
-from relu_riddles.student.submit import NotHandedIn
+from relu_riddles.student.submit import NotHandedIn, prepare_hand_in, require_one_assignment
 from relu_riddles.views import notebook, pages, terminal
 from relu_riddles.views.explorer import play_page
+from relu_riddles.views.hand_in import hand_in_page
 from relu_riddles.views.notebook import one_line_errors
 from relu_riddles.views.prompt import Notebook
+from relu_riddles.views.rows import score_of
 from relu_riddles.views.training import print_experiment, train_with_progress
 
 Builder = Callable[..., object]
@@ -43,14 +45,10 @@ class CheckOutcome:
 
     def points(self, check_id: str) -> float:
         """The points earned on one check, such as "min.accuracy", or 0.0 if it did not run."""
-        own = [check for check in self._results if check.id == check_id]
-        if validating.is_validating():  # the test cells of the first release's hand-outs call this
-            for failure in (check for check in own if check.status != "passed"):
-                print(validating.in_words(failure), file=sys.stderr)
-        return float(sum(check.score for check in own))
+        return float(sum(check.score for check in self._results if check.id == check_id))
 
     def __repr__(self) -> str:
-        return f"<{self.score:g} of {self.max_score:g} points>"
+        return f"<{score_of(self._results, '{} of {} points')}>"
 
     def _ipython_display_(self) -> None:
         pass
@@ -83,7 +81,7 @@ def check(
     prompt = Notebook(name, os.fspath(pack or ""), whole=not arguments)
     if not notebook.displayed(lambda: pages.report_page(report, [chosen], prompt, inline=True)):
         terminal.print_report(report, [chosen], prompt, unfolded=True)
-        terminal.print_next_step(report, [chosen], prompt)
+        terminal.print_next_action(report, [chosen], prompt)
     return CheckOutcome(report)
 
 
@@ -147,7 +145,7 @@ def hint(riddle: str | Builder, level: int = 1, *, pack: PackFolder = None) -> N
 
 @one_line_errors
 def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
-    """Hand in the code that this notebook's session has run: `submit("your id")`.
+    """Hand in your saved files, and the code that this session has run: `submit("your id")`.
 
     Where there is no exchange, it writes a zip for you to upload, and offers it as a download.
     """
@@ -156,30 +154,30 @@ def submit(student: str | None = None, *, pack: PackFolder = None) -> None:
     student = None if student is None else str(student)  # an id may be typed as a number
     if not (shell := notebook.shell()):
         raise InputError("submit() works in a notebook. In a terminal, run `riddles submit`.")
-    opened, folder = _pack(pack), Path.cwd()
+    opened, folder = _pack(pack), _assignment_folder(Path(shell.starting_dir))
+    require_one_assignment(folder)
     config = replace(self_check_config(folder, opened), on_slow_call=_say)
     # On Colab there is only the notebook, and no file that says which riddles were chosen.
     defined = [o.riddle.id for o in opened.on_offer if o.riddle.builder in shell.user_ns]
     if not config.settings.riddles and set(defined) - {riddle.id for riddle in opened.riddles}:
         config = replace(config, pack=opened.choose(defined))
-    hand_in, opened = prepare_session(_cells_run(), config), config.pack
-    live = []
-    for riddle in opened.riddles:
-        with suppress(InputError, KeyError):  # it is not defined, or cannot be copied
-            builder = shell.user_ns[riddle.builder]
-            live.append(check_live(builder, riddle, live_config(riddle, opened, config.settings)))
-    warnings = [*differences(hand_in.report, live), *hand_in.report.attention]
-    terminal.print_report(hand_in.report, opened.riddles, Notebook(), unfolded=True)
-    for warning in warnings:
-        print(f"WARNING: {warning}", file=sys.stderr)
+    hand_in = prepare_hand_in(folder, config, _cells_run())
+    better = better_in_session(hand_in.report, shell.user_ns, config)
+    hand_in = replace(hand_in, warnings=[*hand_in.warnings, *better])
     try:
-        delivery = deliver(hand_in, folder, config.settings, student, zip_file=None)
+        time, outcome, zip_file = deliver(hand_in, folder, config.settings, student, zip_file=None)
     except NotHandedIn as error:
         raise InputError(f"NOT handed in. {error}") from None
-    terminal.print_receipt(hand_in.hashes, hand_in.report, delivery.time)
-    print(f"\n{delivery.message}")
-    if delivery.zip_file:
-        notebook.offer_download(delivery.zip_file)
+    link = None if notebook.is_colab() else zip_file  # Colab blocks links
+    prompt, riddles = Notebook(pack=os.fspath(pack or "")), config.pack.riddles
+    text = "\n".join([outcome, *(f"WARNING: {warning}" for warning in hand_in.warnings)])
+    page = partial(hand_in_page, hand_in, riddles, prompt, outcome, time, link)
+    if not notebook.displayed(page, text):
+        terminal.print_report(hand_in.report, riddles, prompt)
+        terminal.print_receipt(hand_in.hashes, hand_in.report, time)
+        print(f"\n{text}")
+    if zip_file and notebook.is_colab():
+        notebook.download_on_colab(zip_file)
 
 
 @one_line_errors
@@ -200,6 +198,12 @@ def _pack(folder: PackFolder) -> Pack:
         raise InputError(f"`pack` must be the path of a folder, and not {folder!r}.")
     shared_launcher()
     return open_pack(os.fspath(folder) if folder else os.environ.get("RIDDLES_PACK"))
+
+
+def _assignment_folder(started_in: Path) -> Path:
+    """The kernel's folder, unless a cell has taken it out of the hand-out's."""
+    left = (started_in / SETTINGS_FILE).exists() and not Path(SETTINGS_FILE).exists()
+    return started_in if left else Path.cwd()
 
 
 def _name_of(riddle: object) -> str:

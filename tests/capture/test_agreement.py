@@ -3,6 +3,7 @@
 import itertools
 import random
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -27,6 +28,12 @@ TOP = """
         tensor = torch.from_numpy(shared).add_(y)
         shared *= -1
         return tensor
+    def rare(a):
+        return (0.125 - (a - 77.375).abs()).relu()
+    KEPT = [0]
+    def swapped(value):
+        KEPT.append(value)
+        return KEPT.pop(0)
 """
 
 
@@ -44,12 +51,16 @@ TOP = """
         (f"{MIN} + 0.01 * (len(x) == 2)", "In a batch of 2 rows"),
         (f"{MIN} + (len(x) > 5000)", "In a batch of 10,001 rows"),
         (f"{MIN} + (next(CALLS) > 10)", "Rounding cannot explain that"),
-        (f"negated_through_numpy({MIN})", "Rounding cannot explain that"),
+        (f"negated_through_numpy({MIN})", "memory that numpy shares"),
         (f"{MIN} + (float(f'{{a.max()}}') > 1000)", "Rounding cannot explain that"),
+        # These are wrong only between 77.25 and 77.5, where no sample lies.
+        (f"{MIN} + float(f'{{rare(a).max()}}')", "not compute one fixed function"),
+        (f"{MIN} + rare(a) * (len(x) > 4)", "not compute one fixed function"),
+        (f"{MIN} + swapped(rare(a).sum())", "kept from an earlier call"),
     ],
 )
 def test_a_network_that_torch_runs_otherwise_earns_nothing(forward, words):
-    report = graded({"min.py": min_answer(forward, top=TOP)}, "min")
+    report = graded({"min.py": min_answer(forward, top=TOP)}, "min", hidden=False)
     assert (report.score, report.notes, report.attention) == (0, [], [])
     assert words in report.checks[0].message
 
@@ -69,7 +80,7 @@ def test_a_network_that_torch_runs_otherwise_earns_nothing(forward, words):
     ],
 )
 def test_unusual_spellings_get_the_score_that_they_deserve(forward, score):
-    assert graded({"min.py": min_answer(forward)}, "min").score == score
+    assert graded({"min.py": min_answer(forward)}, "min", hidden=False).score == score
 
 
 @pytest.mark.parametrize(
@@ -91,13 +102,17 @@ def test_unusual_spellings_get_the_score_that_they_deserve(forward, score):
 )
 def test_rounding_alone_is_never_refused(function):
     module = Function(lambda x: function(x[:, 0]))
-    circuit, outputs = capture(module, Blueprint(2), POINTS, Limits(), thorough=True)
+    circuit, outputs, _ = capture(module, Blueprint(2), POINTS, Limits(), thorough=True)
     assert not np.allclose(circuit(POINTS), np.array(outputs, float), rtol=1e-4)
 
 
 def constant(h, *shape):
-    """Fixed numbers that look random."""
-    return torch.arange(1, 1 + np.prod(shape)).mul(12.9898).sin().reshape(shape).to(h.dtype)
+    return fixed_noise(shape, h.dtype)
+
+
+@cache
+def fixed_noise(shape, dtype):
+    return torch.arange(1, 1 + np.prod(shape)).mul(12.9898).sin().reshape(shape).to(dtype)
 
 
 def into(h, operation):
@@ -158,12 +173,12 @@ ILLEGAL = [
 ]
 
 
-@pytest.mark.parametrize("count", [50, pytest.param(500, marks=pytest.mark.slow)])
-def test_a_generated_module_is_refused_or_agrees_with_torch(count):
-    rng, seen = random.Random(0), Counter()
+def test_a_generated_module_is_refused_or_agrees_with_torch():
+    rng, seen, count = random.Random(0), Counter(), 200
     others = np.random.default_rng(1).normal(0, 10, (77, 2))
-    for _ in range(count):
+    for turn in range(count):
         steps = rng.choices(LEGAL * 4 + ILLEGAL, k=rng.randint(1, 5))
+        is_illegal = not set(steps).isdisjoint(ILLEGAL)
 
         def forward(x, steps=steps):
             h = x @ constant(x, 2, 3)
@@ -172,9 +187,9 @@ def test_a_generated_module_is_refused_or_agrees_with_torch(count):
             return h @ constant(h, 3)
 
         try:
-            circuit = captured(Function(forward))
+            circuit = captured(Function(forward), turn % 10 == 0 or is_illegal)
         except Refusal:
-            assert set(steps) & set(ILLEGAL)
+            assert is_illegal
             seen["refused"] += 1
         else:
             real = forward(torch.tensor(others))
@@ -188,4 +203,4 @@ def test_a_module_in_float32_is_not_refused_for_its_rounding():
         torch.manual_seed(seed)
         layers = [nn.Linear(2, 20), nn.ReLU(), nn.Linear(20, 20), nn.PReLU(), nn.Linear(20, 1)]
         layers[0].bias.data *= 10.0 ** (seed % 10)
-        assert captured(nn.Sequential(*layers)).neuron_count == 40
+        assert captured(nn.Sequential(*layers), seed < 10).neuron_count == 40

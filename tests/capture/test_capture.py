@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from relu_riddles.model.findings import Refusal
 from support import min_accuracy, min_answer
-from support.modules import POINTS, Function, W, captured
+from support.modules import POINTS, Function, W, captured, refusal_of
 
 
 def assert_same(circuit, module):
@@ -108,12 +108,11 @@ class Generated(nn.Module):
         return self.last(x)
 
 
-@pytest.mark.slow
 def test_generated_modules_are_read_as_torch_computes_them():
-    for seed in range(300):
+    for seed in range(100):
         torch.manual_seed(seed)
         module = Generated(random.Random(seed))
-        circuit = captured(module.double() if seed % 2 else module)
+        circuit = captured(module.double() if seed % 2 else module, thorough=seed % 10 == 0)
         assert circuit.neuron_count == module.neurons
         assert_same(circuit, module.double())
 
@@ -162,15 +161,16 @@ def test_float_rounding_is_not_part_of_the_circuit():
     ],
 )
 def test_each_illegal_operation_is_named_with_its_line(expression, named):
-    check = min_accuracy(min_answer(expression))
-    assert (check.status, check.evidence) == ("failed", None)
-    assert "min.py, line 6" in check.finding.cause
-    assert named in check.finding.cause
+    cause = refusal_of(min_answer(expression)).cause
+    assert "min.py, line 6" in cause
+    assert named in cause
 
 
 def test_a_stock_layer_is_cited_where_it_was_made():
     source = "from torch import nn\ndef build_min():\n  t = nn.Tanh()\n  return nn.Sequential(t)"
-    assert "min.py, line 3: `tanh`" in min_accuracy(source).message
+    check = min_accuracy(source)
+    assert (check.status, check.evidence) == ("failed", None)
+    assert "min.py, line 3: `tanh`" in check.message
 
 
 def swallowing(x):

@@ -1,8 +1,12 @@
 """Each slip is told its own cause, at the student's own line."""
 
+import re
+
 import pytest
 
+from relu_riddles.model.blueprint import Unit
 from support import IMPORTS, PACK, graded, indented, min_accuracy, min_answer, result
+from support.modules import refusal_of
 
 LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Linear(2, 1))"
 
@@ -20,6 +24,18 @@ LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Line
         ("x[0] - torch.relu(x[0] - x[1])", "x[:, 0] is the first input"),
         ("x[0, :] * 2", "picks a row"),
         ("sum(x)", "x.sum(dim=1)"),
+        ("x[1:] - x[:-1]", "picks rows"),
+        ("self(x)", "calls `forward` again"),
+        ("self.one(x)", "is given 2 numbers"),
+        ("self.two(a)", "is given a 1-D tensor"),
+        ("sum(x[:, i] for i in range(len(x)))", "x.shape[1] counts the inputs"),
+        ("nn.Linear(2, 1)(x)", "makes a new layer, with random weights"),
+        ("two(x)", "Write `self.two`"),
+        ("F.relu(a)", "import torch.nn.functional as F"),
+        ("torch.Relu(a)", "Did you mean `relu`?"),
+        ("a[:, 1]", "`a` has the shape (3,)"),
+        ("torch.linalg.solve(torch.eye(2), x.T)[0]", "is not supported here: it seems affine"),
+        ("x.softmax(1)[:, 0]", "is not allowed here"),
         ("a ^ b", "2**k"),
         ("x[:, 2]", "Indices start at 0"),
         ("torch.sigmoid(self.two)", "you gave it a layer"),
@@ -50,7 +66,7 @@ LAYERS = "Net.one, Net.two = staticmethod(nn.Linear(1, 1)), staticmethod(nn.Line
     ],
 )
 def test_a_slip_in_forward_is_named_at_its_line(forward, words):
-    message = min_accuracy(min_answer(forward, LAYERS)).message
+    message = refusal_of(min_answer(forward, LAYERS)).message
     assert message.startswith("min.py, line 6: ") and words in message
 
 
@@ -68,18 +84,18 @@ def test_a_slip_in_forward_is_named_at_its_line(forward, words):
     ],
 )
 def test_a_slip_that_was_not_made_is_not_named(forward, words, untrue):
-    message = min_accuracy(min_answer(forward)).message
+    message = refusal_of(min_answer(forward)).message
     assert words in message and untrue not in message
 
 
 def test_unpacking_the_batch_is_named():
     source = min_answer().replace("a, b = x[:, 0], x[:, 1]", "a, b = x")
-    assert "line 5: this takes the tensor apart by rows" in min_accuracy(source).message
+    assert "line 5: this takes the tensor apart by rows" in refusal_of(source).message
 
 
 @pytest.mark.parametrize("parameters", ["self, x, y", "x"])
 def test_the_parameters_of_forward_are_named(parameters):
-    message = min_accuracy(min_answer().replace("self, x", parameters)).message
+    message = refusal_of(min_answer().replace("self, x", parameters)).message
     assert "line 4" in message and "`forward(self, x)`" in message and "x[:, 0]" in message
 
 
@@ -141,3 +157,32 @@ def build_multiple_of_three():
     return Cell()
 """
     assert "takes the state first" in library_message("multiple_of_three", source, "accuracy")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("def forward", "def foward", "line 4: nothing calls the method `foward`"),
+        (
+            "x):\n",
+            "x):\n        self.w\n    def _init_(self):\n",
+            "line 6: nothing calls the method",
+        ),
+        ("x):\n", "x):\n        return x\n    def __init__(self):\n        return\n", "line 6: "),
+        ("    pass", "    from relu_riddles import solve", "from 'relu_riddles'. "),
+    ],
+)
+def test_a_slip_outside_of_forward_is_named_at_its_line(old, new, words):
+    assert words in refusal_of(min_answer().replace(old, new)).message
+
+
+def test_a_default_device_is_blamed_on_the_line_that_sets_it():
+    source = min_answer(builder="nn.Linear(1, 1)", top="torch.set_default_device('cuda')")
+    assert min_accuracy(source).message.startswith("min.py, line 10: torch.set_default_device")
+
+
+@pytest.mark.parametrize("forward", ["a.sigmoid().sigmoid()", "max(a, 0)", "torch.maximum(a, 0)"])
+def test_advice_stays_within_the_units(forward):
+    message = refusal_of(min_answer(forward), units=(Unit.SIGMOID,)).message
+    assert "end in one torch.sigmoid" in message
+    assert not re.search("relu|clamp", message, re.IGNORECASE)

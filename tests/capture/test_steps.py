@@ -36,7 +36,7 @@ def captured(function, *units):
     ],
 )
 def test_a_step_agrees_with_torch_at_every_tie(function, neurons):
-    circuit, outputs = captured(function)
+    circuit, outputs, _ = captured(function)
     assert circuit.neuron_count == neurons
     assert np.array_equal(circuit(TIES), np.ravel(outputs))
 
@@ -78,5 +78,5 @@ def test_a_relu_is_any_kink_that_is_flat_on_one_side():
 
 
 def test_a_tie_that_rounding_breaks_is_not_refused():
-    circuit, outputs = captured(lambda a, b: (a + 1e-30) - a > 0)
+    circuit, outputs, _ = captured(lambda a, b: (a + 1e-30) - a > 0)
     assert set(circuit(TIES)) == {1} and [0] in outputs

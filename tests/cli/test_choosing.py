@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
+from relu_riddles.catalogue.pack import Pack, open_pack
 from relu_riddles.common.disk import write_files
-from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.packs.verify import solutions
 from relu_riddles.packs.wheel import write_wheel
 from support import ROOT, SOLVED, graded, installed, run, write

@@ -40,7 +40,6 @@ def test_an_unclear_due_date_is_refused(text):
 
 @pytest.mark.slow
 def test_a_time_with_no_zone_is_local_and_echoed_with_its_zone(course):
-    said = run(
-        "riddles", "course", "init", course, "--due", "2027-01-31 23:59", env={"TZ": "JST-9"}
-    )
-    assert "23:59:00 JST (+0900), which is 2027-01-31 14:59:00 UTC" in said.stdout
+    command = ("course", "extend", course, "sample", "--until", "2027-02-01 23:59")
+    said = run("riddles", *command, env={"TZ": "JST-9"}, fresh=True)
+    assert "23:59:00 JST (+0900), which is 2027-02-01 14:59:00 UTC" in said.stdout

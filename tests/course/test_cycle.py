@@ -9,11 +9,12 @@ from support import CLASSIC, PACK, SOLVED, run, snapshot, write
 from support.courses import append, collect, exported, grade, gradebook, scores
 
 pytestmark = pytest.mark.slow
+TWO = ("--riddle", "less_than", "--riddle", "min")
 
 
 def test_from_hand_out_to_fetched_feedback(tmp_path):
     course, exchange = tmp_path / "Café [2027] 课 100%25?", tmp_path / "exchange"
-    run("riddles", "course", "init", course, "--exchange", exchange)
+    run("riddles", "course", "init", course, "--exchange", exchange, *TWO)
     run("nbgrader", "release_assignment", "riddles", cwd=course)
     assert (course / "gradebook.db").exists()
 
@@ -23,15 +24,15 @@ def test_from_hand_out_to_fetched_feedback(tmp_path):
     home = write(tmp_path / "home", {"nbgrader_config.py": config})
     run("nbgrader", "fetch_assignment", "riddles", cwd=home)
     work = write(home / "riddles", CLASSIC)
-    assert json.loads(run("riddles", "check", "--json", cwd=work, status=1).stdout)["score"] == 75
+    assert json.loads(run("riddles", "check", "--json", cwd=work, status=1).stdout)["score"] == 45
     assert "Run `riddles submit` there" in run("riddles", "submit", cwd=home, status=2).stderr
-    assert "is_even is not in min.py" in run("riddles", "submit", "min.py", cwd=work).stdout
+    assert "less_than is not in min.py" in run("riddles", "submit", "min.py", cwd=work).stdout
     receipt = run("riddles", "submit", cwd=work).stdout
-    assert all(words in receipt for words in ("Handed in", "75/100", "is_even.py"))
+    assert all(words in receipt for words in ("Handed in", "45/55", "less_than.py"))
 
     run("nbgrader", "collect", "riddles", cwd=course)
-    grade(course, "--pictures")
-    assert list(exported(course).values()) == [75]
+    grade(course, "--pictures", fresh=True)
+    assert list(exported(course).values()) == [45]
     run("nbgrader", "generate_feedback", "riddles", cwd=course)
     run("nbgrader", "release_feedback", "riddles", cwd=course)
     run("nbgrader", "fetch_feedback", "riddles", cwd=home)
@@ -73,7 +74,7 @@ def test_stock_autograde_uses_our_grader_and_an_existing_course_is_left_as_it_wa
     course = write(tmp_path, {"nbgrader_config.py": settings})
     ordinary_assignment(course)
     before = snapshot(course / "source" / "ps1") | snapshot(course / "release" / "ps1")
-    run("riddles", "course", "init", course)
+    run("riddles", "course", "init", course, "--riddle", "min")
     assert (course / "nbgrader_config.py").read_text().startswith(settings)
     assert before.items() <= snapshot(course).items()
 
@@ -81,7 +82,7 @@ def test_stock_autograde_uses_our_grader_and_an_existing_course_is_left_as_it_wa
     collect(course, "sample-cut-off", SOLVED | {"riddles.ipynb": "{"})
     run("nbgrader", "autograde", "riddles", cwd=course)
     run("nbgrader", "autograde", "ps1", cwd=course)
-    assert scores(course) == {"sample": 75, "sample-cut-off": 100}
+    assert scores(course) == {"sample": 25, "sample-cut-off": 30}
     assert scores(course, "ps1") == {"sample": 3}
     assert "2 unchanged" in grade(course).stdout
 
@@ -103,7 +104,7 @@ def test_collect_does_not_follow_a_link_to_the_solutions(course):
     (parcel / "min.py").symlink_to(PACK.solutions / "min.py")
     run("nbgrader", "collect", "riddles", "--ExchangeCollect.check_owner=False", cwd=course)
     assert "symbolic link" in grade(course).stdout
-    assert scores(course) == {"sample": 0}
+    assert exported(course) == {"sample": None}
 
 
 def test_points_are_set_per_course_even_after_grading(course):
@@ -112,8 +113,8 @@ def test_points_are_set_per_course_even_after_grading(course):
     settings = course / "riddles.toml"
     settings.write_text(settings.read_text().replace("[points]", "[points]\nmin.accuracy = 20"))
     assert "course init" in grade(course, status=2).stderr
-    assert "110 points" in run("riddles", "course", "init", course).stdout
-    assert "sample: 75 -> 85" in grade(course).stdout
+    assert "40 points" in run("riddles", "course", "init", course).stdout
+    assert "sample: 25 -> 35 (min.accuracy 10 -> 20)" in grade(course).stdout
     with gradebook(course) as book:
         assert str(book.find_assignment("riddles").duedate) == "2027-01-31 15:59:00"
 
@@ -134,7 +135,7 @@ def test_settings_that_point_away_from_the_course_are_named(course, tmp_path):
     assert not course.exists()
 
 
-def test_another_layout_has_no_students_but_its_folders_and_work_that_is_gone_is_named(course):
+def test_another_layout_has_no_students_but_its_folders_and_work_that_is_gone_comes_back(course):
     layout = "{nbgrader_step}/{assignment_id}/{student_id}"
     append(course / "nbgrader_config.py", f"c.CourseDirectory.directory_structure = {layout!r}")
     run("riddles", "course", "init", course)
@@ -142,5 +143,5 @@ def test_another_layout_has_no_students_but_its_folders_and_work_that_is_gone_is
     submitted = write(course / "submitted" / "riddles", files)
     grade(course)
     (submitted / "sample").rename(course / "elsewhere")
-    assert "sample: No work is in submitted/" in grade(course).stdout
+    assert "1 unchanged" in grade(course).stdout and (submitted / "sample/min.py").exists()
     assert scores(course) == {"sample": 30}

@@ -1,6 +1,6 @@
 """The gradebook loses nothing."""
 
-import json
+import re
 import resource
 import shutil
 import sqlite3
@@ -23,7 +23,17 @@ from support import (
     snapshot,
     write,
 )
-from support.courses import append, collect, flagged, grade, gradebook, lose_a_point_an_hour, scores
+from support.courses import (
+    append,
+    by_hand,
+    collect,
+    finals,
+    flagged,
+    grade,
+    gradebook,
+    lose_a_point_an_hour,
+    scores,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -43,11 +53,12 @@ def test_a_regrade_redoes_changed_work_and_keeps_all_that_was_entered_by_hand(co
 
     collect(course, "sample-a", SOLVED)
     before = snapshot(course)
-    assert "sample-a: 73.5 -> 98.5" in grade(course, "--dry-run").stdout
+    said = grade(course, "--dry-run").stdout
+    assert "sample-a: 23.5 -> no score (min.budget 2 -> no score, min.tight_budget 0 -> 5)" in said
     assert snapshot(course) == before
     assert "Graded 1 submission; 1 unchanged" in grade(course).stdout
     assert "Graded 2 submissions" in grade(course, "--force").stdout
-    assert scores(course) == {"sample-a": 98.5, "sample-b": 75}
+    assert scores(course) == {"sample-a": 28.5, "sample-b": 25}
     with gradebook(course) as book:
         assert book.find_comment("min_answer", *where).comment == "Neat."
         assert book.find_submission("riddles", "sample-a").extension == timedelta(days=2)
@@ -58,11 +69,11 @@ def test_late_penalties_follow_the_courses_own_policy_and_extensions(course):
     collect(course, "sample-on-time", SOLVED, "2027-01-31 15:59:00 UTC")
     collect(course, "sample-late", SOLVED, "2027-01-31 18:59:00 UTC")
     grade(course)
-    assert scores(course) == {"sample-on-time": 100, "sample-late": 97}
+    assert scores(course) == {"sample-on-time": 30, "sample-late": 27}
     with gradebook(course) as book:
         book.find_submission("riddles", "sample-late").extension = timedelta(hours=2)
         book.db.commit()
-    assert "sample-late: 97 -> 99" in grade(course).stdout
+    assert "sample-late: 27 -> 29 (late penalty)" in grade(course).stdout
 
 
 def test_unread_work_is_flagged_and_has_no_score_until_it_is_mended(course):
@@ -83,14 +94,14 @@ def test_unread_work_is_flagged_and_has_no_score_until_it_is_mended(course):
 def test_a_changed_check_regrades_and_a_fault_in_it_takes_no_points(course):
     for part in ("exercises", "solutions"):
         shutil.copytree(PACK.root / part, course / "pack" / part)
-    run("riddles", "course", "init", course, "--pack", course / "pack")
+    run("riddles", "course", "init", course, "--pack", course / "pack", "--riddle", "min")
     collect(course, "sample", SOLVED)
     grade(course)
     append(course / "pack" / "solutions" / "test_min.py", "    1 / 0")
     said, log = grade(course, status=3).stdout, course / ".riddles" / "faults" / "sample.log"
     assert "ZeroDivisionError" in said and str(log.parent) in said
     assert "in test_generalization" in log.read_text()
-    assert (scores(course), flagged(course)) == ({"sample": 100}, {"sample"})
+    assert (scores(course), flagged(course)) == ({"sample": 30}, {"sample"})
 
     collect(course, "sample", CLASSIC)  # the old score says nothing about this new work
     grade(course, status=3)
@@ -99,24 +110,27 @@ def test_a_changed_check_regrades_and_a_fault_in_it_takes_no_points(course):
         assert (lost.auto_score, lost.needs_manual_grade) == (None, True)
 
 
-def test_damaged_records_are_rebuilt_or_named_and_stop_nobody(course):
-    store, students = course / ".riddles", [f"sample-{number}" for number in range(4)]
-    for student in students:
-        collect(course, student, {"min.py": SOLVED["min.py"]})
+def test_damaged_files_of_the_store_are_rebuilt_or_named_and_no_score_is_lost(course):
+    store = course / ".riddles"
+    collect(course, "a", CLASSIC)
+    collect(course, "b", SOLVED)
     grade(course)
-    record = json.loads((store / "reports" / "sample-0.json").read_text()) | {"report": 5}
-    for name in ("lock", "reports/sample-2.json"):
-        (store / name).unlink()
-        (store / name).mkdir()
-    damage = {"seed": b"\xff\0", "reports/sample-1.json": b'{"\xff', "imports/sample-3.json": ""}
-    write(store, damage | {"reports/sample-0.json": json.dumps(record)})
+    by_hand(course, "a", min_tight_budget=2)
+    (store / "lock").unlink()
+    (store / "lock").mkdir()
+    write(store, {"seed": b"\xff\0"})
+    shutil.rmtree(store / "hand-ins")
+    assert "a new seed was drawn" in grade(course).stdout
+    assert finals(course) == {"a": 27, "b": 30}
 
-    listed = run("riddles", "course", "report", course).stdout
-    assert all(f"{student}.json is damaged" in " ".join(listed.split()) for student in students)
-    said = grade(course).stdout
-    assert "a new seed was drawn" in said and "sample-3.json is damaged" in said
-    assert scores(course) == dict.fromkeys(students, 30)
-    assert "4 unchanged" in grade(course).stdout
+    write(store, {"course.db": b"\xff" * 5000})
+    assert re.search("course.db cannot be used.* move it away", grade(course, status=2).stderr)
+    (store / "course.db").unlink()
+    assert "The manual score 2 for min.tight_budget" in grade(course).stdout
+    assert scores(course) == {"a": 27, "b": 30}
+    with closing(sqlite3.connect(store / "course.db")) as newer:
+        newer.execute("PRAGMA user_version = 99")
+    assert "a newer relu-riddles" in grade(course, status=2).stderr
 
 
 def test_a_locked_gradebook_is_explained_and_the_next_run_goes_on(course):
@@ -125,7 +139,7 @@ def test_a_locked_gradebook_is_explained_and_the_next_run_goes_on(course):
         other.execute("BEGIN EXCLUSIVE")
         assert "Close whatever has it open" in grade(course, status=2).stderr
     grade(course)
-    assert scores(course) == {"sample": 100}
+    assert scores(course) == {"sample": 30}
 
 
 def test_an_old_schema_is_left_untouched(course):
@@ -149,14 +163,19 @@ def test_a_gradebook_that_cannot_grow_stays_whole(course):
     assert list(scores(course).values()) == [30] * 30
 
 
+def has_a_grading(course):
+    with closing(sqlite3.connect(course / ".riddles" / "course.db", timeout=60)) as store:
+        return store.execute("SELECT 1 FROM record WHERE kind = 'grading'").fetchone()
+
+
 @pytest.mark.parametrize("stop", ["kill", "terminate"])
 def test_a_killed_run_leaves_no_child_and_the_next_goes_on(course, stop):
-    slow = min_answer(builder="import time; time.sleep(1)")
-    for number in range(8):
-        collect(course, f"sample-{number}", {"min.py": slow})
+    slow = min_answer(builder="import time; time.sleep(0.5)")
+    for number in range(4):
+        collect(course, f"sample-{number}", {"min.py": f"{slow}# {number}"})
     command = ["riddles", "course", "grade", course, "--jobs", "1"]
     with subprocess.Popen(command, env=environment(), stderr=subprocess.DEVNULL) as process:
-        eventually(lambda: any((course / ".riddles").glob("reports/*.json")))
+        eventually(lambda: has_a_grading(course))
         family = psutil.Process(process.pid).children(recursive=True)
         getattr(process, stop)()
 
@@ -168,6 +187,6 @@ def test_a_killed_run_leaves_no_child_and_the_next_goes_on(course, stop):
 
     assert family
     eventually(lambda: not any(map(alive, family)))
-    assert set(scores(course).values()) == {30}
+    assert set(finals(course).values()) == {30, None}
     assert "; 0 unchanged" not in grade(course).stdout
-    assert list(scores(course).values()) == [30] * 8
+    assert list(scores(course).values()) == [30] * 4

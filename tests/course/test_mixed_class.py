@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support import CLASSIC, PACK, SOLVED, STUBS, min_answer, notebook, run, zipped
-from support.courses import append, collect, exported, flagged
+from support.courses import append, collect, exported, flagged, in_course, scores
 from support.misbehaviour import MISBEHAVING
 from support.saved_work import OTHERS, SAVED
 
@@ -33,15 +33,15 @@ def mixed_class(course):
         "pytest.ini": "[pytest]\naddopts=-k no",
     }
     return {
-        "sample-solved": (SOLVED, 100),
-        "sample Zoë [李]": (CLASSIC, 75),
+        "sample-solved": (SOLVED, 55),
+        "sample Zoë [李]": (CLASSIC, 45),
         "sample-untouched": (STUBS, 0),
-        "sample-pytest-files": (CLASSIC | pytest_files, 75),
+        "sample-pytest-files": (CLASSIC | pytest_files, 45),
         "unread-cut-off": (STUBS | {"riddles.ipynb": notebook(*SOLVED.values())[:-9]}, 0),
         "unread-bomb": ({"w.zip": zipped({"min.py": bytes(10**8)})}, 0),
-        "unread-escape": (OTHERS | {"w.zip": zipped({"../../min.py": SOLVED["min.py"]})}, 70),
-        **{f"saved {name}": (files, 100) for name, files in SAVED.items()},
-        **{f"bad {n}": (OTHERS | {"min.py": min_answer(builder=c)}, 70) for n, c in bad.items()},
+        "unread-escape": (OTHERS | {"w.zip": zipped({"../../min.py": SOLVED["min.py"]})}, 25),
+        **{f"saved {name}": (files, 55) for name, files in SAVED.items()},
+        **{f"bad {n}": (OTHERS | {"min.py": min_answer(builder=c)}, 25) for n, c in bad.items()},
     }
 
 
@@ -49,6 +49,7 @@ def mixed_class(course):
 def test_every_score_is_the_deserved_one(course, user):
     if user == "root" and os.geteuid() != 0:
         pytest.skip("needs root")
+    in_course(course, "init", "--riddle", "less_than", "--riddle", "min")
     append(course / "riddles.toml", "call_seconds = 1")
     students = mixed_class(course)
     for student, (files, _) in students.items():
@@ -61,7 +62,8 @@ def test_every_score_is_the_deserved_one(course, user):
         again = run(*prefix, "riddles", "course", "grade", course, "--force", "--jobs", "3")
         assert again.stdout == said
 
-    assert exported(course) == {student: score for student, (_, score) in students.items()}
+    assert scores(course) == {student: score for student, (_, score) in students.items()}
     unread = {student for student in students if student.startswith("unread")}
+    assert exported(course) == scores(course) | dict.fromkeys(unread)
     assert flagged(course) == unread
     assert all(student in said for student in unread)

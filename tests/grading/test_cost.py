@@ -1,43 +1,22 @@
 """No submission costs the trusted processes much memory, and none earns points by being costly."""
 
-import json
-import sys
-
 import pytest
 
-from relu_riddles.grading import judging
+import forked
+from relu_riddles.judging import effort
 from support import (
     SOLVED,
     STUBS,
+    capped,
     graded,
     min_answer,
     near_miss,
     notebook,
     result,
-    run,
     write,
     zipped,
 )
 from support.misbehaviour import CHANNEL
-
-# It grades in one process, which may grow by 500 MB at most. Children have a limit of their own.
-UNDER_A_CAP = """
-import json, resource, sys
-from pathlib import Path
-import psutil
-from relu_riddles.grading.pool import grade_batch
-from relu_riddles.lms.downloads import Download
-from support import SOLVED, config, graded
-graded(SOLVED)
-room = psutil.Process().memory_info().vms + 500 * 10**6
-resource.setrlimit(resource.RLIMIT_AS, (room, resource.RLIM_INFINITY))
-"""
-
-
-def under_a_cap(code, request):
-    env = {"PYTHONPATH": str(request.config.rootpath / "tests"), "OPENBLAS_NUM_THREADS": "1"}
-    return json.loads(run(sys.executable, "-c", UNDER_A_CAP + code, env=env).stdout)
-
 
 TINY_CHAIN = """
     def junk(x):
@@ -81,47 +60,42 @@ def padded(top):
     [
         (padded(TINY_CHAIN), 70, "pass the limit on their length", True),
         (padded(WIDE_WEIGHTS), 90, "the budget is 2", False),
-        (padded(LARGE), 90, "Tested, not proved", False),
+        (padded(LARGE), 70, "neither prove", True),
         ({"min.py": min_answer(builder=LONG_REPLY)}, 70, "more items than the limits", False),
         (in_a_notebook("x = 1\n" * 150_000 + "%who\n" * 100), 100, "only be run whole", False),
         (in_a_notebook("x = f'" + "{1}" * 100_000 + "'"), 100, "only be run whole", False),
     ],
     ids=["tiny chain", "wide weights", "490,000 weights", "long reply", "magics", "f-string"],
 )
-def test_a_costly_submission_is_graded_in_little_memory(
-    tmp_path, request, files, score, words, attention
-):
-    code = f"print(json.dumps(grade_batch(config(), [Path({str(tmp_path)!r})])[0].published()))"
-    write(tmp_path, SOLVED | files)
-    report = under_a_cap(code, request)
+def test_a_costly_submission_is_graded_in_little_memory(tmp_path, files, score, words, attention):
+    report = forked.call(capped.report_on, write(tmp_path, SOLVED | files))
     said = " ".join([*(check["message"] for check in report["checks"]), *report["notes"]])
     assert (report["score"], bool(report["attention"])) == (score, attention), said
     assert words in said
 
 
 @pytest.mark.slow
-def test_zips_inside_a_zip_are_refused_past_their_limit(tmp_path, request):
+def test_zips_inside_a_zip_are_refused_past_their_limit(tmp_path):
     inner = bytes(10**8) + zipped({"sample_1_2_min.py": "x"})
     path = write(tmp_path, {"all.zip": zipped({f"{i}.zip": inner for i in range(6)})}) / "all.zip"
-    code = f"d = Download(); d.add('all.zip', open({str(path)!r}, 'rb'))"
-    unplaced = under_a_cap(f"{code}; print(json.dumps(d.unplaced))", request)
+    unplaced = forked.call(capped.unplaced_in, path)
     assert len(unplaced) == 5 and "limit of 200 MB" in unplaced[0]
 
 
 def test_a_submission_that_runs_out_of_steps_asks_for_attention_each_time(monkeypatch):
-    monkeypatch.setattr(judging, "SUBMISSION_STEPS", 0)  # which leaves ten times the cap
+    monkeypatch.setattr(effort, "RIDDLE_EFFORT", 0)  # which leaves ten times the cap
     fresh, cached = (graded(SOLVED, "is_even", proof_steps=1001) for _ in range(2))
     assert fresh.published() == cached.published()
     assert result(fresh, "is_even.accuracy").evidence == "proved"
     window = result(fresh, "is_even.window")
     assert (window.status, window.evidence, window.undecided) == ("failed", None, True)
-    assert "more than the limit of 10,010 steps" in fresh.attention[0]
+    assert "more than the limit of 10,010 steps" in window.message
 
 
 def test_the_steps_for_advice_change_no_score(monkeypatch):
     files = {"less_than.py": near_miss("less_than", "classic")}
     advised = graded(files, "less_than")
-    monkeypatch.setattr(judging, "ADVICE_STEPS", 0)
+    monkeypatch.setattr(effort, "ADVICE_EFFORT", 0)
     plain = graded(files, "less_than")
     assert (plain.score, plain.attention) == (advised.score, [])
     assert "halfway" in advised.checks[3].message and "halfway" not in plain.checks[3].message

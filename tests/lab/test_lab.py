@@ -2,11 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 import torch
 
+from relu_riddles.cli.workbench import train
 from relu_riddles.lab.formula import read_back
 from relu_riddles.lab.model import Perceptron
+from relu_riddles.lab.stuck import why_stuck
 from support import CLASSIC, PACK, run, write
 from support.circuits import Wiring, folded, one_relu_folds
 
@@ -37,14 +40,29 @@ def test_a_deep_network_gets_a_line_for_each_neuron():
     ]
 
 
-def trained(riddle, *flags):
-    done = run("riddles", "train", riddle, "--json", *flags)
-    return json.loads(done.stdout), done.stderr
+def test_a_stuck_network_has_its_dead_and_its_straight_neurons_named():
+    w, examples = Wiring(1), np.arange(4.0)[:, None]
+    (x,) = w.inputs
+    first = w.relu(x - 2) + w.relu(x + 1) + w.relu(-x)
+    assert why_stuck(w.circuit(first), examples) == (
+        "1 of 3 ReLUs switch on and off among the examples. Dead, and so without a gradient: h3. "
+        "Always on, and so just a straight line: h2."
+    )
+    assert "layer 2 is dead (h4)" in why_stuck(w.circuit(w.relu(-first)), examples)
+
+
+def trained(capsys, riddle, *flags):
+    """In this process, as torch's optimizers take seconds to load."""
+    train([riddle, "--json", *map(str, flags)], standalone_mode=False)
+    said = capsys.readouterr()
+    return json.loads(said.out), said.err
 
 
 @pytest.mark.slow
-def test_the_trained_sigmoid_steepens_about_the_middle(tmp_path):
-    experiment, warned = trained("less_than", "--html", tmp_path / "page.html")
+def test_the_trained_sigmoid_steepens_about_the_middle(capsys, tmp_path):
+    experiment, warned = trained(
+        capsys, "less_than", "--steps", 3000, "--html", tmp_path / "page.html"
+    )
     history = experiment["runs"][0]["history"]
     assert history[5]["slope"] < history[40]["slope"] < history[-1]["slope"]
     assert history[-1]["centre"] == pytest.approx(9.5, abs=0.1)
@@ -54,16 +72,17 @@ def test_the_trained_sigmoid_steepens_about_the_middle(tmp_path):
 
 
 @pytest.mark.slow
-def test_some_seed_rediscovers_min_with_one_neuron():
-    formulas = [run["formula"] for run in trained("min")[0]["runs"]]
+def test_some_seed_rediscovers_min_with_one_neuron(capsys):
+    formulas = [run["formula"] for run in trained(capsys, "min", "--seeds", 1)[0]["runs"]]
     assert ["output = a − relu(a − b)"] in formulas or ["output = b − relu(b − a)"] in formulas
 
 
 @pytest.mark.slow
-def test_training_on_parity_is_stuck_although_zero_loss_exists():
-    experiment, warned = trained("is_even", "--seeds", 2)
+def test_training_on_parity_is_stuck_although_zero_loss_exists(capsys):
+    experiment, warned = trained(capsys, "is_even", "--seeds", 2, "--steps", 300)
     assert experiment["flat_loss"] == 0.25 and "Spoiler" not in warned
     assert [run["loss"] > 0.15 for run in experiment["runs"]] == [True, True]
+    assert all(run["why_stuck"] for run in experiment["runs"])
 
     plan = PACK.riddle("is_even").training
     model = Perceptron(1, plan.hidden, plan.skips, plan.sigmoid)

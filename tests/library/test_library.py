@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -17,6 +18,7 @@ from support.library import ANSWERS, LIBRARY, Answer
 pytestmark = pytest.mark.slow
 
 
+@cache
 def report_on(answer):
     return graded(answer.files, answer.riddle, pack=LIBRARY)
 
@@ -65,21 +67,23 @@ def test_the_one_wrong_input_among_a_million_is_found():
     ],
 )
 def test_a_part_that_the_riddle_lacks_or_a_wrong_shape_is_named(answer, words):
-    assert words in report_on(answer).checks[0].message
+    (check,) = graded(answer.files, f"{answer.riddle}.accuracy", pack=LIBRARY).checks
+    assert words in check.message
 
 
 def test_the_solutions_and_near_misses_earn_what_they_declare():
     said = run("riddles", "verify", "--pack", ROOT / "library").stdout
     for riddle in LIBRARY.riddles:
         assert len(re.findall(f"ok +near miss {riddle.id}/", said)) >= 2
-        assert len(riddle.hints) == 3 and riddle.takeaway and riddle.mistakes
+        assert len(riddle.hints) == 3 and riddle.takeaway and (riddle.mistakes or riddle.given)
 
 
 def test_each_riddle_has_pictures_and_reads_back():
     report = graded(solutions(LIBRARY).files, hidden=False, pack=LIBRARY)
-    assert (report.score, report.notes) == (140, [])
-    for section in report_page(report, LIBRARY.riddles, Shell()).split("<h2>")[1:]:
-        assert section.count("<img") >= 2
+    assert (report.score, report.notes) == (230, [])
+    sections = report_page(report, LIBRARY.riddles, Shell()).split("<h2>")[1:]
+    for riddle, section in zip(LIBRARY.riddles, sections, strict=True):
+        assert section.count("<img") >= (1 if riddle.is_fixed or riddle.given else 2)
     assert explanation(report, LIBRARY.riddle("add_bits")).splitlines()[:4] == [
         "state starts at 0",
         "h1 = step(a + b + state − 2 ≥ 0)",

@@ -7,7 +7,6 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 
-from relu_riddles.lms.canvas_names import read_names
 from relu_riddles.lms.downloads import Download
 from relu_riddles.submission.archive import Damaged
 from support import zipped
@@ -27,14 +26,29 @@ from support.fuzzing import mutations
     ],
 )
 def test_other_numbers_in_a_name_are_not_taken_for_a_canvas_id(owners):
-    found = {path: named.id for path, named in read_names(list(owners)).items()}
-    assert found == {path: owner for path, owner in owners.items() if owner}
+    found = read(zipped({path: path for path in owners})).uploads
+    assert {file.name: u.source.id for u in found for file in u.files.values()} == {
+        path: owner for path, owner in owners.items() if owner
+    }
 
 
-def uploads(data):
-    download = Download()
+def read(data, known_ids=()):
+    download = Download(known_ids)
     download.add("all.zip", io.BytesIO(data))
-    return {(upload.id, upload.name): list(upload.files) for upload in download.uploads}
+    return download
+
+
+def uploads(data, known_ids=()):
+    return {(u.source.id, u.source.name): list(u.files) for u in read(data, known_ids).uploads}
+
+
+def test_the_rosters_ids_decide_between_the_numbers_of_a_name_and_nothing_is_guessed():
+    data = zipped({"a_101_9001_20261234_hw1.py": "x", "b_102_9002_20261235_hw1.py": "x"})
+    right = {("101", "a"): ["20261234_hw1.py"], ("102", "b"): ["20261235_hw1.py"]}
+    assert uploads(data, {"101", "102"}) == uploads(data) == right
+    data = zipped({"team_12_101_9001_min.py": "x"})
+    assert uploads(data, {"101"}) == {("101", "team_12"): ["min.py"]}
+    assert not uploads(data) and "Run `riddles course roster`" in read(data).unplaced[0]
 
 
 def test_utf8_names_are_read_in_a_zip_that_lacks_the_flag():
@@ -46,7 +60,7 @@ def test_utf8_names_are_read_in_a_zip_that_lacks_the_flag():
 def test_anonymous_uploads_and_entries_without_a_file_keep_their_owners():
     names = ["anon_Ab3xZ_text.html", "b_LATE_91_link.html", "c_92_505_text.html"]
     names += ["Participant_8_assignsubmission_file/min.py"]
-    assert uploads(zipped(dict.fromkeys(names, "x"))) == {
+    assert uploads(zipped(dict.fromkeys(names, "x")), {"92"}) == {
         ("anon_Ab3xZ", ""): ["lms-text-entry.html"],
         ("91", "b"): ["lms-text-entry.html"],
         ("92", "c"): ["text.html"],
@@ -71,9 +85,7 @@ def test_a_damaged_download_is_refused_or_read_as_it_was_written():
     whole = zipped({"a_1_2_min.py": "x", "b.zip": zipped({"riddles-submission.json": manifest})})
 
     def owners(data):
-        download = Download()
-        download.add("all.zip", io.BytesIO(data))
-        return {upload.id for upload in download.uploads}
+        return {upload.source.id for upload in read(data).uploads}
 
     assert owners(whole) == {"1", "sample"}
 

@@ -8,12 +8,14 @@ import sys
 import sysconfig
 import tempfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyseccomp
 import pytest
 
-from support import CLASSIC, ROOT, SOLVED, min_answer, run, write
+from relu_riddles.model.variants import Variants
+from support import CLASSIC, IMPORTS, ROOT, SOLVED, min_answer, run, write
 
 pytestmark = pytest.mark.slow
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
@@ -31,6 +33,12 @@ def autograder(tmp_path_factory, pristine_course):
 
 @pytest.fixture
 def root(autograder):
+    with installed_on_gradescope(autograder) as root:
+        yield root
+
+
+@contextmanager
+def installed_on_gradescope(autograder):
     """Gradescope's folders, which anyone may read, as its image has them."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
@@ -85,6 +93,32 @@ def test_it_scores_with_the_courses_points_and_shows_text_as_text(root):
     assert sum(test["max_score"] for test in got["tests"]) == 102
     assert {part["output_format"] for part in (got, *got["tests"])} == {"text"}
     assert {test["status"] for test in got["tests"]} == {"passed", "failed"}
+
+
+def test_the_courses_own_networks_are_judged_and_the_smallest_are_ranked(tmp_path):
+    course, dist = tmp_path / "course", tmp_path / "dist"
+    run("riddles", "course", "init", course, "--riddle", "shrink")
+    run("riddles", "release", dist, "--course", course, "--gradescope", "--leaderboard")
+    with zipfile.ZipFile(dist / "riddles.zip") as handout:
+        handed_out = Variants("shrink", handout.read("shrink.given").decode())
+    (weights, biases), ((outgoing,), (level,)) = handed_out.network_of("smaple").layers
+    kinks = {}  # a typed answer, which is right only for the hand-out's network
+    for (weight,), bias, out in zip(weights, biases, outgoing, strict=True):
+        side = (weight / abs(weight), bias / abs(weight))
+        kinks[side] = kinks.get(side, 0) + out * abs(weight)
+    terms = [f"{out} * (x * {w} + {b}).relu()" for (w, b), out in kinks.items() if out]
+    source = (
+        f"{IMPORTS}class Net(nn.Module):\n"
+        f"    def forward(self, x): return {level} + {' + '.join(terms)}\n"
+        "def build_shrink(): return 'smaple', Net()"
+    )
+    with installed_on_gradescope(dist / "autograder.zip") as root:
+        users = {"users": [{"email": "sample@example.org"}]}
+        write(root, {"submission_metadata.json": json.dumps(users)})
+        got = results(root, {"shrink.py": source})
+    assert got["score"] == 4  # two of its neurons never fire
+    assert got["leaderboard"] == [{"name": "shrink (neurons)", "value": len(terms), "order": "asc"}]
+    assert "was solved for the id 'smaple'" in got["output"]
 
 
 @as_root

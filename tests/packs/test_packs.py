@@ -10,9 +10,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from relu_riddles import authoring
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.errors import InputError
-from relu_riddles.grading.checks import Draw
-from relu_riddles.model.pack import Pack
 from relu_riddles.model.settings import Settings
 from relu_riddles.packs import STAFF_ONLY
 from relu_riddles.packs.handout import Handout
@@ -153,15 +152,6 @@ def test_empty():
     report = graded(SOLVED, "min", pack=pack)
     assert [check.status for check in report.checks[4:]] == ["passed", "failed", "error", "error"]
     assert (report.score, result(report, "min.wide").message) == (32, "Too few.")
-
-
-def test_hidden_instances_repeat_and_cover_signs_and_parities():
-    values = range(-999, 1000)
-    for seed in map(str, range(200)):
-        drawn = Draw(seed, "a.b")(values)
-        assert drawn == Draw(seed, "a.b")(values)
-        assert min(drawn) < 0 < max(drawn) and {value % 2 for value in drawn} == {0, 1}
-    assert Draw("one", "a.b")(values) != Draw("other", "a.b")(values)
 
 
 def test_the_wheel_holds_no_secret_and_its_version_follows_its_contents(tmp_path):

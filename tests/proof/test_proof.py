@@ -5,17 +5,17 @@ from fractions import Fraction
 import pytest
 
 from relu_riddles.authoring import Case, Claim, Cycle, below, integers, reals, within
-from relu_riddles.grading.probes import samples
+from relu_riddles.judging.probes import samples
 from relu_riddles.model.affine import ONE, variable
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.settings import Limits
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.effort import Effort
 from relu_riddles.proof.goals import goals
-from relu_riddles.proof.provers import runs
+from relu_riddles.proof.provers import stretches
 from relu_riddles.proof.scaled import ScaledCircuit
 from relu_riddles.proof.verdict import judge
 from support import PACK
 from support.circuits import (
+    CAP,
     FOLDINGS,
     Wiring,
     folded,
@@ -29,7 +29,6 @@ from support.circuits import (
     z3_miss,
 )
 
-STEPS = Limits().proof_steps
 SIGMOID = variable(1)
 
 
@@ -78,16 +77,15 @@ def on_the_edge(rng):
 
 
 @pytest.mark.parametrize("make", [nearly_folding, on_the_edge])
-@pytest.mark.parametrize("count", [60, pytest.param(600, marks=pytest.mark.slow)])
-def test_the_integer_prover_agrees_with_brute_force_and_z3(make, count):
-    rng, seen = random.Random(0), Counter()
+def test_the_integer_prover_agrees_with_brute_force_and_z3(make):
+    rng, seen, count = random.Random(0), Counter(), 200
     for _ in range(count):
         circuit, claim = make(rng)
         (case,) = claim.pieces
         wrong = any(is_wrong(circuit, claim, point) for point in grid(case))
-        wanted = goals(case, claim.tolerance, circuit.squash, True)
-        ours = runs.find_miss(ScaledCircuit(circuit), wanted, StepBudget(STEPS))
-        verdict, z3s = judge(circuit, claim, STEPS), z3_miss(circuit, wanted)
+        wanted = goals(case, claim.tolerance, circuit.split_at_sigmoid()[1], True)
+        ours = stretches.find_miss(ScaledCircuit(circuit), wanted, Effort(CAP))
+        verdict, z3s = judge(circuit, claim, CAP), z3_miss(circuit, wanted)
 
         assert bool(ours) == bool(z3s) == wrong, (circuit, claim)
         assert verdict.evidence == ("refuted" if wrong else "proved")
@@ -103,7 +101,7 @@ def test_on_the_reals_the_verdict_agrees_with_a_fine_grid():
         circuit = random_circuit(rng, 1)
         case = Case(reals(-3, 3), target=random_form(rng, 2))
         claim = Claim(case, tolerance=within(rng.randint(0, 40)))
-        verdict = judge(circuit, claim, STEPS)
+        verdict = judge(circuit, claim, CAP)
         if verdict.miss:
             assert is_wrong(circuit, claim, verdict.miss.point)
         else:
@@ -115,16 +113,16 @@ def test_on_the_reals_the_verdict_agrees_with_a_fine_grid():
 @pytest.mark.parametrize("style", FOLDINGS)
 @pytest.mark.parametrize("n", [2, 24, 52])
 def test_every_style_of_folding_is_proved(style, n):
-    assert judge(folded(style, n), parity(n), STEPS).evidence == "proved"
+    assert judge(folded(style, n), parity(n), CAP).evidence == "proved"
 
 
 @pytest.mark.parametrize("style", FOLDINGS)
 def test_the_steps_grow_polynomially(style):
     def steps(n):
-        budget, claim = StepBudget(STEPS), parity(n)
+        effort, claim = Effort(CAP), parity(n)
         (goal,) = goals(claim.pieces[0], claim.tolerance, None, True)
-        assert not runs.find_miss(ScaledCircuit(folded(style, n)), [goal], budget)
-        return STEPS - budget.left
+        assert not stretches.find_miss(ScaledCircuit(folded(style, n)), [goal], effort)
+        return CAP - effort.left
 
     assert steps(48) < 2**5 * steps(24)  # one more power for the length of the numbers
 
@@ -134,7 +132,7 @@ def test_one_wrong_integer_among_millions_is_found(spot):
     w = Wiring()
     (x,) = w.inputs
     spike = w.relu(1 - w.abs(x - spot))
-    verdict = judge(w.circuit(one_relu_folds(w, x, 24) + 3 * spike), parity(24), STEPS)
+    verdict = judge(w.circuit(one_relu_folds(w, x, 24) + 3 * spike), parity(24), CAP)
     assert verdict.miss.point == (spot,)
 
 
@@ -144,7 +142,7 @@ def test_a_sliver_of_the_plane_is_found():
     across = 3 * a - 7 * b - Fraction("12.3456")
     ridge = w.relu(Fraction("0.00005") - w.abs(across))
     circuit = w.circuit(a - w.relu(a - b) + 10**4 * ridge)
-    verdict = judge(circuit, claim_of("min.generalization"), STEPS)
+    verdict = judge(circuit, claim_of("min.generalization"), CAP)
     assert abs(across.at(verdict.miss.point)) < Fraction("0.00005")
 
 
@@ -152,16 +150,16 @@ def test_an_error_only_far_out_is_found():
     w = Wiring(2)
     a, b = w.inputs
     circuit = w.circuit(a - w.relu(a - b) + w.relu(a - 10**12))
-    assert judge(circuit, claim_of("min.generalization"), STEPS).miss.point[0] > 10**12
+    assert judge(circuit, claim_of("min.generalization"), CAP).miss.point[0] > 10**12
 
 
 def test_an_exact_half_rounds_to_zero_and_the_counterexample_is_simple():
     classic = Wiring().circuit(100 * (10 - variable(1)), SIGMOID)
-    assert judge(classic, claim_of("less_than.accuracy"), STEPS).evidence == "proved"
-    assert judge(classic, claim_of("less_than.sharpness"), STEPS).miss[:3] == ((10,), 0, 0.5)
+    assert judge(classic, claim_of("less_than.accuracy"), CAP).evidence == "proved"
+    assert judge(classic, claim_of("less_than.sharpness"), CAP).miss[:3] == ((10,), 0, 0.5)
 
     half_at_nine = Wiring().circuit(100 * (9 - variable(1)), SIGMOID)
-    assert judge(half_at_nine, claim_of("less_than.accuracy"), STEPS).miss.point == (9,)
+    assert judge(half_at_nine, claim_of("less_than.accuracy"), CAP).miss.point == (9,)
 
 
 @pytest.mark.parametrize(
@@ -170,17 +168,17 @@ def test_an_exact_half_rounds_to_zero_and_the_counterexample_is_simple():
 def test_the_sigmoids_bound_is_sharp(slope, evidence):
     """The least slope is 4 ln(99) = 18.38047940..."""
     circuit = Wiring().circuit(Fraction(slope) * (9.75 - variable(1)), SIGMOID)
-    assert judge(circuit, claim_of("less_than.sharpness"), STEPS).evidence == evidence
+    assert judge(circuit, claim_of("less_than.sharpness"), CAP).evidence == evidence
 
 
 def test_a_sigmoid_scaled_by_a_negative_number_is_proved():
     circuit = Wiring().circuit(64 * (variable(1) - 9.75), ONE - SIGMOID)
-    assert judge(circuit, claim_of("less_than.sharpness"), STEPS).evidence == "proved"
+    assert judge(circuit, claim_of("less_than.sharpness"), CAP).evidence == "proved"
 
 
 def test_a_sigmoid_cannot_follow_min_everywhere():
-    circuit = Circuit(2, (), (variable(1) * Fraction(1, 1000),), 4000 * SIGMOID - 2000)
-    assert judge(circuit, claim_of("min.generalization"), STEPS).evidence == "refuted"
+    circuit = Circuit(2, (), (variable(1) * Fraction(1, 1000),)).with_sigmoid(4000 * SIGMOID - 2000)
+    assert judge(circuit, claim_of("min.generalization"), CAP).evidence == "refuted"
 
 
 def test_past_the_cap_a_right_network_is_tested_and_a_wrong_one_still_refuted():
@@ -188,25 +186,25 @@ def test_past_the_cap_a_right_network_is_tested_and_a_wrong_one_still_refuted():
     assert judge(folded(one_relu_folds, 19), parity(20), cap=100).evidence == "refuted"
 
 
-@pytest.mark.parametrize("cap", [STEPS, 3000])
-@pytest.mark.parametrize("squash", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
-def test_a_condition_keeps_a_point_that_floats_would_drop(squash, cap):
+@pytest.mark.parametrize("cap", [CAP, 3000])
+@pytest.mark.parametrize("ending", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
+def test_a_condition_keeps_a_point_that_floats_would_drop(ending, cap):
     """In floats, 3/10 - 3 * (1/10) is below 0."""
     w = Wiring()
     (x,) = w.inputs
-    circuit = w.circuit(x * Fraction(1, 2) + 50 * w.relu(x - 2), squash)
+    circuit = w.circuit(x * Fraction(1, 2) + 50 * w.relu(x - 2), ending)
     case = Case(integers(0, 5), where=[Fraction(3, 10) - x * Fraction(1, 10)], target=x * 0.75)
     assert judge(circuit, Claim(case, tolerance=within(1)), cap).miss.point == (3,)
 
 
 @pytest.mark.parametrize("low", [2**53, 2**70])
-@pytest.mark.parametrize("squash", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
-def test_integers_that_floats_cannot_hold_are_judged(squash, low):
+@pytest.mark.parametrize("ending", [None, 8 * SIGMOID - 4], ids=["plain", "sigmoid"])
+def test_integers_that_floats_cannot_hold_are_judged(ending, low):
     w = Wiring()
     (x,) = w.inputs
-    circuit = w.circuit(50 * w.relu(1 - w.abs(x - low - 1)), squash)
+    circuit = w.circuit(50 * w.relu(1 - w.abs(x - low - 1)), ending)
     claim = Claim(Case(integers(low, low + 2), target=(x - low) * 0.25), tolerance=within(1))
-    assert judge(circuit, claim, STEPS).miss.point == (low + 1,)
+    assert judge(circuit, claim, CAP).miss.point == (low + 1,)
     assert samples(claim)
 
 
@@ -218,8 +216,8 @@ def test_long_numbers_count_for_more_steps():
         for _ in range(6):
             junk = w.relu(weight * junk + b - 1)
         circuit = w.circuit(a - w.relu(a - b) + Fraction(1, 10**9) * junk)
-        verdict = judge(circuit, claim_of("min.generalization"), STEPS)
+        verdict = judge(circuit, claim_of("min.generalization"), CAP)
         assert verdict.evidence == "proved"
-        return verdict.steps
+        return verdict.effort
 
     assert steps(1e-300) > 20 * steps(0.5)

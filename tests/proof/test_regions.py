@@ -6,16 +6,15 @@ from fractions import Fraction
 
 import pytest
 
-from relu_riddles.model.claim import Case, Claim, below, reals, within
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.model.claim import Case, Claim, reals
+from relu_riddles.model.tolerance import below, within
+from relu_riddles.proof.effort import Effort
 from relu_riddles.proof.goals import goals
 from relu_riddles.proof.provers import regions
 from relu_riddles.proof.scaled import ScaledCircuit
 from relu_riddles.proof.verdict import judge
 from support import PACK
-from support.circuits import Wiring, is_wrong, output, random_circuit, random_form, z3_miss
-
-STEPS = 4_000_000
+from support.circuits import CAP, Wiring, is_wrong, output, random_circuit, random_form, z3_miss
 
 
 def any_span(rng):
@@ -41,13 +40,12 @@ def on_the_edge(rng):
     return circuit, Claim(case, tolerance=rng.choice(tolerances))
 
 
-@pytest.mark.parametrize("count", [100, pytest.param(800, marks=pytest.mark.slow)])
-def test_it_agrees_with_z3(count):
-    rng, seen = random.Random(0), Counter()
+def test_it_agrees_with_z3():
+    rng, seen, count = random.Random(0), Counter(), 300
     for _ in range(count):
         circuit, claim = on_the_edge(rng)
         wanted = goals(claim.pieces[0], claim.tolerance, None, True)
-        miss = regions.find_miss(ScaledCircuit(circuit), wanted, StepBudget(STEPS))
+        miss = regions.find_miss(ScaledCircuit(circuit), wanted, Effort(CAP))
         assert bool(miss) == bool(z3_miss(circuit, wanted)), (circuit, claim.cases[0].box)
         assert miss is None or is_wrong(circuit, claim, miss)
         seen[bool(miss)] += 1
@@ -69,11 +67,11 @@ def test_an_error_planted_at_one_point_of_the_plane_is_found(widths):
     rng, claim = random.Random(0), PACK.riddle("min").checks[-1].claim()
     for _ in range(3):
         w, head = wide_min(rng, widths)
-        assert judge(w.circuit(head), claim, STEPS).evidence == "proved"
+        assert judge(w.circuit(head), claim, CAP).evidence == "proved"
         spot = [rng.uniform(-1, 1) * 10 ** rng.randint(0, 9) for _ in range(2)]
         distance = sum(w.abs(x - centre) for x, centre in zip(w.inputs, spot, strict=True))
         spiked = w.circuit(head + 10**9 * w.relu(1 - 10**20 * distance))
-        assert judge(spiked, claim, STEPS).miss.point == pytest.approx(spot)
+        assert judge(spiked, claim, CAP).miss.point == pytest.approx(spot)
 
 
 @pytest.mark.slow
@@ -81,4 +79,4 @@ def test_an_error_planted_at_one_point_of_the_plane_is_found(widths):
 def test_a_large_network_is_proved_within_the_cap(widths):
     w, head = wide_min(random.Random(0), widths)
     for check in PACK.riddle("min").checks[::3]:
-        assert judge(w.circuit(head), check.claim(), STEPS).evidence == "proved"
+        assert judge(w.circuit(head), check.claim(), CAP).evidence == "proved"

@@ -40,6 +40,7 @@ def functions():
             for p in inspect.signature(function).parameters.values()
         ]
         for name, function in public.items()
+        if callable(function)
     }
 
 

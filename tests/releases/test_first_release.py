@@ -15,7 +15,12 @@ from support.courses import append, grade, gradebook, scores
 
 DATA = Path(__file__).parent / "first"
 RECORDED = json.loads((DATA / "recorded.json").read_text())
+RELEASES = ["first", "second"]
 slow = pytest.mark.slow
+
+
+def interface_of(release):
+    return json.loads((DATA.with_name(release) / "recorded.json").read_text())["interface"]
 
 
 def unpacked(name, folder):
@@ -40,6 +45,8 @@ def rows(path):
 def assert_class_as_recorded(course):
     run("riddles", "course", "report", course, "--csv", course / "now.csv")
     for now, then in zip(rows(course / "now.csv"), rows(DATA / "class.csv"), strict=True):
+        if then["student_id"] == "sample-unread":  # a sum of some checks is no longer a score
+            then["score"] = ""
         assert then.items() <= now.items()
     with gradebook(course) as book:
         assert book.find_comment("min_answer", "riddles", "riddles", "sample-manual").comment
@@ -57,25 +64,31 @@ def assert_report_as_recorded(text, then):
         assert (old["counterexample"] or {}).keys() <= (new["counterexample"] or {}).keys()
 
 
-@pytest.mark.parametrize("command", RECORDED["interface"]["commands"])
-def test_each_command_keeps_its_flags_and_arguments(command):
-    then, now = RECORDED["interface"]["commands"][command], interface.commands()[command]
-    for name, parameter in then.items():
-        assert now[name]["values"] == parameter["values"]
-    required = [{name for name, p in known.items() if p["required"]} for known in (now, then)]
-    assert required[0] <= required[1]
+@pytest.mark.parametrize("release", RELEASES)
+def test_each_command_keeps_its_flags_and_arguments(release):
+    commands = interface.commands()
+    for command, then in interface_of(release)["commands"].items():
+        now = commands[command]
+        for name, parameter in then.items():
+            assert now[name]["values"] == parameter["values"], command
+        required = [{name for name, p in known.items() if p["required"]} for known in (now, then)]
+        assert required[0] <= required[1], command
 
 
-@pytest.mark.parametrize("name", RECORDED["interface"]["functions"])
-def test_each_public_function_takes_the_calls_that_it_took(name):
-    then, now = RECORDED["interface"]["functions"][name], interface.functions()[name]
-
+@pytest.mark.parametrize("release", RELEASES)
+def test_each_public_function_takes_the_calls_that_it_took(release):
     def positional(parameters):
         return [(p["name"], p["kind"]) for p in parameters if "POSITIONAL" in p["kind"]]
 
-    assert positional(now)[: len(positional(then))] == positional(then)
-    assert {p["name"] for p in then} <= {p["name"] for p in now}
-    assert {p["name"] for p in now if p["required"]} <= {p["name"] for p in then if p["required"]}
+    def required(parameters):
+        return {p["name"] for p in parameters if p["required"]}
+
+    functions = interface.functions()
+    for name, then in interface_of(release)["functions"].items():
+        now = functions[name]
+        assert positional(now)[: len(positional(then))] == positional(then), name
+        assert {p["name"] for p in then} <= {p["name"] for p in now}, name
+        assert required(now) <= required(then), name
 
 
 @slow
@@ -124,6 +137,9 @@ def test_a_pack_with_hidden_tests_grades_as_it_did(tmp_path):
 def test_a_copy_of_the_bundled_riddles_outlives_a_rewording(tmp_path):
     pack = unpacked("copied-pack", tmp_path)
     append(pack / "exercises" / "RIDDLES.md", "A sentence of an earlier release.")
+    for other in pack.glob("solutions/near_misses/*/*.py"):  # they would only take time here
+        if other.parts[-2:] != ("min", "classic.py"):
+            other.unlink()
     miss = pack / "solutions" / "near_misses" / "min" / "classic.py"
     miss.write_text(re.sub("# says: .*", "# says: earlier words", miss.read_text()))
     for command in (["course", "init", tmp_path / "course"], ["release", tmp_path / "dist"]):

@@ -139,4 +139,5 @@ def test_without_guards_the_self_check_runs_and_grading_is_refused(tmp_path, mon
 
     own = self_check_config(tmp_path, PACK, ("min.accuracy",))
     report = self_check(Submission(encoded({"min.py": min_answer()})), own)
+    plain.close()
     assert (report.score, report.confined) == (10, False)

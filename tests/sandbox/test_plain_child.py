@@ -1,6 +1,7 @@
 """The child that macOS and Windows get: a fresh interpreter, timed by the clock."""
 
 import re
+from contextlib import closing
 
 import pytest
 
@@ -21,7 +22,9 @@ def checked(monkeypatch, code):
     monkeypatch.setattr(children, "shared_launcher", lambda: plain)
     settings = Settings(limits=Limits(call_seconds=1, memory_mib=100))
     config = GradingConfig(PACK, settings, confinement=None, only=("min.accuracy",))
-    return self_check(Submission(encoded({"min.py": min_answer(builder=code)})), config).checks[0]
+    with closing(plain):  # or the interpreter that it starts ahead would go on loading torch
+        report = self_check(Submission(encoded({"min.py": min_answer(builder=code)})), config)
+    return report.checks[0]
 
 
 @pytest.mark.parametrize("name", ["endless loop", "sleep", "segfault"])

@@ -4,8 +4,10 @@ import json
 from collections import Counter
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.findings import Refusal
@@ -31,11 +33,17 @@ forgeries = st.fixed_dictionaries(
                     st.tuples(forms, st.floats(), st.sampled_from([0, 0, 0, 1, 3])), max_size=2
                 ),
                 "heads": st.lists(forms, min_size=1, max_size=1) | st.lists(forms, max_size=2),
-                "squash": st.none() | forms,
             }
         ),
     }
 ).map(lambda reply: json.dumps(reply).encode())
+
+
+def test_the_second_reading_of_a_network_is_checked_too():
+    honest = folded(one_relu_folds, 3)
+    forged = replace(honest, typed=replace(honest, neurons=honest.neurons[::-1]))
+    with pytest.raises(Refusal, match="it is not a network"):
+        decode_reply(msgspec.json.encode(NetworkReply(forged, [])), Blueprint(1), Limits())
 
 
 def test_a_reply_is_refused_or_judged_rightly():
@@ -53,7 +61,7 @@ def test_a_reply_is_refused_or_judged_rightly():
             return
         verdict = judge(reply.circuit, parity(3), 10**5)
         seen[verdict.evidence] += 1
-        if reply.circuit.squash is None:
+        if not reply.circuit.has_sigmoid:
             wrong = any(is_wrong(reply.circuit, parity(3), (x,)) for x in range(8))
             assert verdict.evidence == ("refuted" if wrong else "proved")
 

@@ -24,6 +24,8 @@ def build_is_even(n=4, start=0):
     return original(n, start)
 """
 )
+# It looks as if it might open files, as FRAGILE does. Only such answers get the same files.
+BESIDE_IT = "Net.file = None"
 WILD = [
     "torch.set_default_dtype(torch.float64)",
     "torch.set_grad_enabled(False)",
@@ -70,7 +72,7 @@ def test_usual_answers_take_one_child_for_each_submission(spawned, files):
 @pytest.mark.parametrize("code", WILD)
 def test_what_one_riddle_changes_does_not_reach_the_next(code):
     assert not is_tame(ast.parse(IMPORTS + code).body)
-    files = {"min.py": min_answer(top=code), "is_even.py": FRAGILE}
+    files = {"min.py": min_answer(top=f"{BESIDE_IT}\n{code}"), "is_even.py": FRAGILE}
     assert graded(files, "min.accuracy", "is_even.accuracy").checks[1].status == "passed"
 
 
@@ -85,7 +87,7 @@ def test_what_one_riddle_changes_does_not_reach_the_next(code):
     ],
 )
 def test_a_child_that_met_a_limit_or_holds_memory_is_replaced(spawned, code, children):
-    files = {"min.py": min_answer(builder=code), "is_even.py": FRAGILE}
+    files = {"min.py": min_answer(builder=code, top=BESIDE_IT), "is_even.py": FRAGILE}
     report = graded(files, "min.accuracy", "is_even.accuracy", call_seconds=1)
     assert (report.checks[1].status, len(spawned)) == ("passed", children)
 
@@ -109,7 +111,7 @@ def test_weights_that_are_drawn_while_loading_are_noticed(draws):
 @pytest.mark.parametrize(
     "trouble", ["while True: pass", "raise ValueError", "__import__('os').abort()"]
 )
-def test_trouble_in_a_list_of_builds_is_blamed_on_its_own_arguments(trouble):
+def test_trouble_in_one_build_is_blamed_on_its_own_arguments(trouble):
     source = SOLVED["is_even.py"] + (
         "\noriginal = build_is_even\ndef build_is_even(n=4, start=0):\n"
         f"    if n == 9:\n        {trouble}\n    return original(n, start)\n"

@@ -1,10 +1,14 @@
 import json
 import shlex
+from fractions import Fraction
 
 import pytest
 
 from relu_riddles.common.errors import InputError
+from relu_riddles.lab.typed_numbers import read_numbers
+from relu_riddles.model.report import Counterexample
 from relu_riddles.student.hints import hints
+from relu_riddles.views.prompt import Notebook
 from support import CLASSIC, PACK, SOLVED, STUBS, min_answer, run, write
 
 WRONG_AT_5 = SOLVED["is_even.py"].replace("Parity(n, start)", "Parity(n - (n == 5), start)")
@@ -16,6 +20,20 @@ def test_a_check_has_hints_of_its_own():
     assert "zigzag" in hints(PACK, "is_even.accuracy", 1, "") and "zigzag" not in window
     with pytest.raises(InputError, match="Its checks are: accuracy, budget"):
         hints(PACK, "is_even.windows", 1, "")
+
+
+@pytest.mark.parametrize(
+    ("miss", "typed"),
+    [
+        (Counterexample({}, [0.5, -2.0], 0, 1), "at=[0.5, -2]"),
+        (Counterexample({}, [1 / 3, 2.0], 0, 1, exact_input=["1/3", "2"]), 'at="1/3,2"'),
+        (Counterexample({}, [[1], *[[0]] * 7000, [1], [1]], 0, 1), 'at="1,0*7000,1,1"'),
+        (Counterexample({}, [*[[1, 0]] * 50, [1, 1]], 0, 1), 'at="(1,0)*50,1,1"'),
+    ],
+)
+def test_a_replay_is_short_and_gives_the_very_input(miss, typed):
+    assert Notebook().replay(PACK.riddle("min"), miss) == f"explain(build_min, {typed})"
+    assert read_numbers(eval(typed.removeprefix("at="))) == tuple(map(Fraction, miss.as_typed))
 
 
 @pytest.mark.slow

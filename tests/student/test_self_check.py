@@ -1,8 +1,10 @@
 """The self-check tries many values, on an allowance of its own."""
 
+from itertools import chain
+
 import pytest
 
-from relu_riddles.grading.checks import extra_instances
+from relu_riddles.grading.instances import for_the_self_check
 from support import PACK, SOLVED, graded, near_miss, result
 
 
@@ -17,7 +19,12 @@ def test_a_builder_that_is_wrong_for_one_n_does_not_pass(n):
     files = parity(f"start += n == {n}; n -= n == {n}")
     own = graded(files, "is_even", hidden=False)
     assert result(own, "is_even.generalization").counterexample.arguments["n"] == n
-    assert own.score <= graded(files, "is_even").score
+    assert own.score == graded(files, "is_even").score
+
+
+def test_it_says_when_it_is_stricter_than_the_grade():
+    own = graded(parity("start += 0 < start - 500_000 < 400_000"), "is_even", hidden=False)
+    assert result(own, "is_even.window").status == "failed"
     assert "stricter" in " ".join(own.notes)
 
 
@@ -27,7 +34,7 @@ def test_special_casing_the_public_examples_does_not_fool_it():
 
 
 def test_it_tries_all_of_a_short_range_and_many_of_a_long_one():
-    window = extra_instances(PACK.riddle("is_even").checks[-1])
+    window = list(chain(*for_the_self_check(PACK.riddle("is_even").checks[-1])))
     assert {(case["n"], case["start"] % 2) for case in window} == {
         (n, parity) for n in range(2, 9) for parity in (0, 1)
     }
@@ -36,7 +43,7 @@ def test_it_tries_all_of_a_short_range_and_many_of_a_long_one():
 
 @pytest.mark.slow
 def test_running_out_of_time_for_extra_values_fails_nothing():
-    slow = parity("import time; time.sleep(0.2 * (n not in (2, 3, 4, 7, 8, 12, 17, 24)))")
+    slow = parity("import time; time.sleep(0.2 * (2 < abs(start) < 999_000 and start != -5))")
     report = graded(slow, "is_even", hidden=False, call_seconds=0.5, riddle_seconds=1)
     assert report.score == 45
     assert "no time to try all its extra values" in " ".join(report.notes)

@@ -38,10 +38,8 @@ def test_a_submission_is_refused_or_read_inside_its_folder():
         reader = Reader(Limits())
         with suppress(Unreadable):
             reader.add(*upload)
-        found = SubmittedCode(reader.submission, PACK.riddles, Limits()).attempts(
-            PACK.riddle("min")
-        )
-        seen.add((upload[0], bool(found.found)))
+        found = SubmittedCode(reader.submission, PACK.riddles, Limits()).search(PACK.riddle("min"))
+        seen.add((upload[0], bool(found.attempts)))
         assert not any({"..", ""} & set(name.split("/")) for name in reader.submission.files)
 
     attempt()

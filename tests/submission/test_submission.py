@@ -3,13 +3,13 @@ import os
 import pytest
 
 from support import SOLVED, STUBS, graded, min_answer, notebook, result, write, zipped
-from support.saved_work import MIN, OTHERS, SAVED, in_cells
+from support.saved_work import BASIC, MIN, OTHERS, SAVED, in_cells
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_work_as_it_is_really_saved_gets_the_score_of_a_clean_copy(tmp_path, name):
-    report = graded(write(tmp_path / "Zoë [李]", SAVED[name]))
-    assert report.score == 100, [check.message for check in report.checks]
+    report = graded(write(tmp_path / "Zoë [李]", SAVED[name]), *BASIC)
+    assert report.all_passed, [check.message for check in report.checks]
 
 
 @pytest.mark.parametrize(

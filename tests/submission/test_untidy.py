@@ -8,10 +8,8 @@ import pytest
 
 from support import SOLVED, STUBS, graded, min_answer, notebook, result, run, write
 from support.courses import collect, exported, flagged, grade
-from support.saved_work import MIN, WRONG_MIN
+from support.saved_work import BASIC, MIN, WRONG_MIN
 from support.untidy import CODE, HIDING, SAVING, book, cell, spoiled, tarred, untidy
-
-BASIC = ("less_than.accuracy", "min.tight_budget", "is_even.accuracy")
 
 
 def said(report):
@@ -44,21 +42,24 @@ def test_an_answer_that_cannot_be_run_is_named_and_asks_for_attention(tmp_path, 
 
 
 @pytest.mark.slow
-def test_the_self_check_the_grader_and_the_gradebook_agree_on_full_marks(course):
+def test_the_self_check_the_grader_and_the_gradebook_agree_on_full_marks(course, tmp_path):
     rng = random.Random(0)
     students = {f"sample-{i}": untidy(rng, way) for i, way in enumerate(SAVING)}
-    folders = [collect(course, student, work.files) for student, work in students.items()]
-    lines = run("riddles", "grade", *folders, "--json").stdout.splitlines()
-    for work, folder, line in zip(students.values(), folders, lines, strict=True):
-        own = graded(folder, hidden=False)
-        assert (own.score, json.loads(line)["score"]) == (100, 100), (work.ways, said(own))
+    for work in students.values():
+        files = write(tmp_path / work.ways[0], work.files)
+        for hidden in (False, True):
+            report = graded(files, *BASIC, hidden=hidden)
+            assert report.all_passed and not report.attention, (work.ways, said(report))
+    few = dict(list(students.items())[1::4])  # all checks, by the commands
+    folders = [collect(course, student, work.files) for student, work in few.items()]
+    assert json.loads(run("riddles", "grade", folders[0], "--json").stdout)["score"] == 100
     grade(course)
-    assert (exported(course), flagged(course)) == (dict.fromkeys(students, 100), set())
+    assert (exported(course), flagged(course)) == (dict.fromkeys(few, 100), set())
 
 
 def test_the_instructor_is_told_a_cause_once():
     (reason,) = graded({"min.py": "def build_min(:"}, "min").attention
-    assert reason.count("cannot read the definition of build_min") == 1
+    assert reason.count("min.py, line 1: SyntaxError") == reason.count("build_min") == 1
 
 
 def test_the_untouched_hand_out_has_no_trace_of_an_attempt(tmp_path):

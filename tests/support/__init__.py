@@ -13,12 +13,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import forked
+from relu_riddles.catalogue.pack import bundled_pack
 from relu_riddles.common.disk import write_files
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig, confinement_for
 from relu_riddles.grading.grade import grade_submission
 from relu_riddles.grading.hidden import hidden_checks
-from relu_riddles.model.pack import bundled_pack
 from relu_riddles.model.settings import Limits, Settings
 from relu_riddles.submission.files import Submission, read_submission
 
@@ -109,10 +109,14 @@ def environment(**extra):
     return os.environ | {"PATH": path, "COLUMNS": "200"} | extra
 
 
-def run(*command, cwd=None, status=0, env=None, **options):
-    """Run an installed command, such as riddles or nbgrader, and require its exit status."""
+def run(*command, cwd=None, status=0, env=None, fresh=False, **options):
+    """Run an installed command, and require its exit status.
+
+    riddles and nbgrader run in a warm fork, unless a `fresh` interpreter is asked for.
+    """
     words, variables = list(map(str, command)), environment(**(env or {}))
-    if (words[0] == "nbgrader" or words[:2] == ["riddles", "course"]) and not (env or options):
+    sets_up_python = any(name.startswith("PYTHON") for name in env or {})
+    if words[0] in ("nbgrader", "riddles") and not (fresh or sets_up_python or options):
         done = forked.run(words, cwd, variables)
     else:
         streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}

@@ -8,13 +8,15 @@ from contextlib import contextmanager
 
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
+from selenium.webdriver import Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 from support import environment, eventually
 
 _FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server
-    --window-size=1300,1000"""
+    --window-size=1300,1000 --disable-smooth-scrolling --disable-extensions
+    --disable-features=RenderDocument,SpareRendererForSitePerProcess"""
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def chromium():
 
 
 def as_a_phone(browser):
-    size = {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": False}
+    size = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
 
@@ -52,13 +54,41 @@ def found(browser, selector, text=""):
         elements = browser.find_elements("css selector", selector)
         return next((e for e in elements if e.is_displayed() and text in e.text), None)
 
-    return WebDriverWait(browser, 120, 0.1, [WebDriverException]).until(look, f"{selector} {text}")
+    return WebDriverWait(browser, 120, 0.03, [WebDriverException]).until(look, f"{selector} {text}")
 
 
 def click(browser, selector, text=""):
     """Click as soon as nothing covers the element."""
-    waiting = WebDriverWait(browser, 120, 0.1, [WebDriverException])
+    waiting = WebDriverWait(browser, 120, 0.03, [WebDriverException])
     waiting.until(lambda _: found(browser, selector, text).click() or True, f"{selector} {text}")
+
+
+def named(browser, label):
+    return browser.find_element("css selector", f"[aria-label='{label}']")
+
+
+def type_into(browser, label, text):
+    """Replace the text of a field, key by key."""
+    named(browser, label).send_keys(Keys.CONTROL, "a", Keys.NULL, text or Keys.DELETE)
+
+
+def press(browser, text):
+    browser.find_element("xpath", f"//button[.='{text}']").click()
+
+
+def forecast(browser):
+    """What the explorer says of each check, once it has finished its search."""
+    script = """
+        const done = arguments[0], part = document.querySelector(".forecast");
+        const said = (li) => [li.dataset.check, {fails: li.matches(".fails"), text: li.innerText}];
+        const finish = () => done([...part.querySelectorAll("li")].map(said));
+        const look = () => part.ariaBusy ? setTimeout(look, 10) : finish();
+        look();"""
+    return dict(browser.execute_async_script(script))
+
+
+def copied_code(browser):
+    return browser.execute_script("return document.querySelector('.workbench .code').textContent")
 
 
 @contextmanager

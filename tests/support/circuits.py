@@ -10,9 +10,12 @@ from relu_riddles.model.affine import affine, combine, variable
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Case, Claim, integers
 from relu_riddles.model.neuron import Activation, Neuron
+from relu_riddles.model.settings import Limits
 from relu_riddles.model.targets import Cycle
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.effort import Effort
 from relu_riddles.proof.provers import smt
+
+CAP = Limits().proof_steps
 
 
 class Wiring:
@@ -30,8 +33,8 @@ class Wiring:
     def abs(self, z):
         return self.relu(z, -1.0)
 
-    def circuit(self, head, squash=None):
-        return Circuit(len(self.inputs), tuple(self.neurons), (affine(head),), squash)
+    def circuit(self, head, ending=None):
+        return Circuit(len(self.inputs), tuple(self.neurons), (affine(head),)).with_sigmoid(ending)
 
 
 def parity(n, start=0):
@@ -97,8 +100,9 @@ def noisy(circuit, rng, size):
         weights = ((form.coefficient(i), variable(i)) for i in form.terms)
         return combine((w * Fraction(1 + size * rng.uniform(-1, 1)), x) for w, x in weights)
 
+    circuit, ending = circuit.split_at_sigmoid()
     neurons = tuple(Neuron(shaken(neuron.z), neuron.leak) for neuron in circuit.neurons)
-    return Circuit(circuit.inputs, neurons, (shaken(circuit.head),), circuit.squash)
+    return Circuit(circuit.inputs, neurons, (shaken(circuit.head),)).with_sigmoid(ending)
 
 
 def scaled_folds(w, s, n, scale):
@@ -109,7 +113,7 @@ def scaled_folds(w, s, n, scale):
 
 
 def z3_miss(circuit, goals):
-    return smt.solve(circuit, goals, StepBudget(inf))
+    return smt.solve(circuit.split_at_sigmoid()[0], goals, Effort(inf))
 
 
 def random_form(rng, variables):
@@ -134,17 +138,18 @@ def output(circuit, point):
 
     for neuron in circuit.neurons:
         z = total(neuron.z)
-        kink = z if z > 0 else z * Fraction(neuron.leak)
-        values.append([kink, int(z > 0), int(z >= 0)][neuron.activation])
-    if len(circuit.heads) > 1:
-        return tuple(map(total, circuit.heads))
-    head = total(circuit.head)
-    if circuit.squash is None:
-        return head
-    with mpmath.workdps(60 + int(abs(head))):
-        sigmoid = 1 / (1 + mpmath.exp(-mpmath.mpf(head.numerator) / head.denominator))
-        values[1] = sigmoid.man * Fraction(2) ** sigmoid.exp
-    return total(circuit.squash)
+        if neuron.activation is Activation.SIGMOID:
+            values.append(_sigmoid(z))
+        else:
+            kink = z if z > 0 else z * Fraction(neuron.leak)
+            values.append([kink, int(z > 0), int(z >= 0)][neuron.activation])
+    return tuple(map(total, circuit.heads)) if len(circuit.heads) > 1 else total(circuit.head)
+
+
+def _sigmoid(z):
+    with mpmath.workdps(60 + int(abs(z))):
+        value = 1 / (1 + mpmath.exp(-mpmath.mpf(z.numerator) / z.denominator))
+        return value.man * Fraction(2) ** value.exp
 
 
 def is_wrong(circuit, claim, point):

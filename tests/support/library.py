@@ -100,6 +100,8 @@ ANSWERS = [
     Answer("square", "just enough", ALL,
         "y = g = x\nfor s in range(1, m):\n    g = 1 - fold(g).abs()\n    y = y - g / 4**s\nreturn y",
         "fold = linear([[2]], -1)"),
+    Answer("square", "twice as many tents", OVER_BUDGET,
+        "y = g = x\nfor s in range(1, 2 * m + 1):\n    g = 1 - (2 * g - 1).abs()\n    y = y - g / 4**s\nreturn y"),
     Answer("square", "layers", OVER_BUDGET, "return net(x)",
         "n = 2**m - 1\nfirst = linear([[1]] * n, [-i / n for i in range(n)])\n"
         "net = nn.Sequential(first, nn.ReLU(), linear([[1 / n] + [2 / n] * (n - 1)]))"),
@@ -120,6 +122,8 @@ ANSWERS = [
     Answer("in_triangle", "where", ALL,
         "a, b = x.T\nout = torch.where(a < 0, 1, 0) + torch.where(b < 0, 1, 0) + torch.where(a / 4 + b / 3 > 1, 1, 0)\n"
         "return torch.where(out > 0, 0.0, 1.0)"),
+    Answer("in_triangle", "a third in two layers", ALL, "return above(at_least(edges(unit(x))).sum(1) - 2)",
+        "unit, edges = linear([[1 / 4, 0], [0, 1 / 3]]), linear([[1, 0], [0, 1], [-1, -1]], [0, 0, 1])"),
     Answer("in_triangle", "one layer", ALL, "a, b = x.T\nreturn 0.25 * (a >= 0) + 0.25 * (b >= 0) + 0.25 * (b <= 3 - 0.75 * a)"),
     Answer("in_triangle", "too deep", OVER_BUDGET,
         "a, b = x.T\nh = ((x >= 0).sum(1) + (3 * a + 4 * b <= 12) > 2).float()\nreturn (h > 0).float()"),
@@ -162,10 +166,13 @@ ANSWERS = [
         "rows = torch.cat([torch.cat([eye, eye]), torch.tensor([[-1.0]] * 3 + [[1.0]] * 3)], 1)\n"
         "gates = linear(rows + 0.01 * torch.rand(6, 4), [-0.4] * 3 + [-1.4] * 3)\n"
         "moves = linear(eye[:, [0, 2, 1, 1, 0, 2]] + 0.01 * torch.rand(3, 6))", "[1.0, 0, 0]"),
+    Answer("multiple_of_three", "its gates as its state", OVER_BUDGET,
+        "h = (4 * (s @ rows).repeat(1, 2) + 4 * torch.cat([-x] * 3 + [x - 1] * 3, 1) - 1.5).clamp(0, 1) + 0.02 * s\n"
+        "return h @ rows[:, 0], h", "rows = torch.eye(3)[[0, 2, 1, 1, 0, 2]]", "[1.0, 0, 0, 0, 0, 0]"),
     Answer("multiple_of_three", "a fading past", ALL,
         "t = 2 * s + x\nr = t - 3 * (t > 2.5)\na, b = 1.0 * (r > 0.5), 1.0 * (r > 1.5)\n"
         "return 1 - a, a + b + 0.01 * t", state="[0.0]"),
-    Answer("multiple_of_three", "thirds in float32", "",
+    Answer("multiple_of_three", "thirds in float32", ALL,
         "t = 2 * s + x * third\nr = t - 1.0 * (t > 0.8)\nreturn 1.0 * (r < 0.15), r",
         "third = torch.tensor(1 / 3)", "[0.0]"),
     Answer("multiple_of_three", "forty ones", "",

@@ -4,6 +4,8 @@ import json
 
 from support import ROOT, SOLVED, STUBS, min_answer, notebook, zipped
 
+# One check of each riddle shows which code was read. A class in tests/course gets all of them.
+BASIC = ("less_than.accuracy", "min.tight_budget", "is_even.accuracy")
 MIN = SOLVED["min.py"]
 OTHERS = {name: source for name, source in SOLVED.items() if name != "min.py"}
 BLANK_NOTEBOOK = (ROOT / "exercises" / "riddles.ipynb").read_text()

@@ -43,7 +43,7 @@ class Forward:
         split = self.blueprint.inputs
         result = self.module(batch[:, :split].clone(), batch[:, split:].clone())
         if not isinstance(result, tuple | list) or len(result) != 2:
-            cause = "A cell's `forward` must return two tensors, and yours does not."
+            cause = f"{self.place}: a cell's `forward` must return two tensors, and yours does not."
             raise Refusal(cause, "End it with `return output, new_state`.", "output shape")
         return list(result)
 
@@ -55,21 +55,21 @@ class Forward:
         ]
 
     @property
-    def _place(self) -> str:
-        return locations.of_function(self.module.forward) or "Your network"
+    def place(self) -> str:
+        return locations.of_function(self.module.forward) or locations.of_layer(self.module)
 
     def _shaped(self, value: object, rows: int, what: str, width: int) -> Tensor:
         if not isinstance(value, Tensor):
             place = f" as its {what}" if self.blueprint.cell else ""
-            cause = f"{self._place}: `forward` returned {kind_of(value)}{place}, not a tensor."
-            advice = "End `forward` by returning one tensor."
-            if width > 1 or self.blueprint.cell:
+            cause = f"{self.place}: `forward` returned {kind_of(value)}{place}, not a tensor."
+            advice = "End `forward` with `return` and a tensor that has a row for each example."
+            if isinstance(value, tuple | list) and (width > 1 or self.blueprint.cell):
                 advice = "Join columns into one tensor with torch.stack([first, second], dim=1)."
             raise Refusal(cause, advice, "output shape")
         shape, wanted = tuple(value.shape), [(rows, width), *[(rows,)] * (width == 1)]
         if shape not in wanted:
-            raise refusals.misshapen_layer(self.module) or refusals.WrongOutput(
-                f"{self._place}: for a batch of {rows} rows the {what} has the shape {shape}, "
+            raise refusals.WrongOutput(
+                f"{self.place}: for a batch of {rows} rows the {what} has the shape {shape}, "
                 f"and it must be {' or '.join(map(str, wanted))}.",
                 _shape_advice(shape, rows, what, width),
                 "output shape",
@@ -82,11 +82,13 @@ def _shape_advice(shape: tuple[int, ...], rows: int, what: str, width: int) -> s
         return "Adding a (batch,) tensor to a (batch, 1) one broadcasts: give both one shape."
     if width > 1 and shape in ((width, rows), (width * rows,), (width * rows, 1)):
         return "torch.stack and torch.cat join along the rows, unless you give them dim=1."
+    if shape == (rows, width, 1):
+        return "torch.stack adds a dimension. Join (batch, 1) tensors with torch.cat and dim=1."
     if what != "output":
         return f"`initial_state` has {counted(width, 'number')}, so each new state needs as many."
     if width > 1:
         return f"Give {width} numbers for each row, one in each column."
-    return "Give one number for each row. A layer with one output does that, or .sum(dim=1)."
+    return "Give one number for each row, as a last layer with one output does."
 
 
 def _initial_state(module: nn.Module) -> tuple[float, ...]:
@@ -103,4 +105,6 @@ def _initial_state(module: nn.Module) -> tuple[float, ...]:
         fault = "holds a number that is infinite or NaN"
     else:
         return tuple(values)
-    raise Refusal(f"Your cell's `initial_state` {fault}.", _SET_STATE, "initial state")
+    place = locations.of_function(type(module).__init__) or locations.of_function(module.forward)
+    cause = f"{place or locations.of_layer(module)}: your cell's `initial_state` {fault}."
+    raise Refusal(cause, _SET_STATE, "initial state")

@@ -6,9 +6,9 @@ from typing import Any
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from relu_riddles.capture.recorder import Recorder, tensors
-from relu_riddles.capture.refusals import leaves_torch
-from relu_riddles.capture.torch_private import without_dispatch_modes
+from relu_riddles.capture.recorder import Recorder
+from relu_riddles.capture.refusals import cast_to, leaves_torch
+from relu_riddles.capture.torch_private import tensors, without_dispatch_modes
 
 _ESCAPES = frozenset(
     """
@@ -45,15 +45,21 @@ class Guard(TorchFunctionMode):
         if name == "__deepcopy__":
             return args[0].clone()
         if kwargs.get("out") is not None:
-            inputs = {key: value for key, value in kwargs.items() if key != "out"}
-            return _copied_into(kwargs["out"], func(*args, **inputs))
+            return self._with_out(func, args, kwargs)
         return func(*args, **kwargs)
 
-
-def _copied_into(out: Any, result: Any) -> Any:
-    """Do what `out=` does in a step of its own, as `out` may also be one of the inputs."""
-    for target, source in zip(tensors([out]), tensors([result]), strict=True):
-        if target.shape != source.shape:
-            target.resize_(source.shape)
-        target.copy_(source)
-    return out if isinstance(out, Tensor) else result
+    def _with_out(self, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """Compute first and copy afterwards, as `out` may also be one of the inputs."""
+        out, inputs = kwargs["out"], {key: value for key, value in kwargs.items() if key != "out"}
+        result = func(*args, **inputs)
+        for target, source in zip(tensors([out]), tensors([result]), strict=True):
+            if self.recorder.shadows.depends(source):
+                with without_dispatch_modes():
+                    self.recorder.require_plain_write(func, args, kwargs)
+                # A sum would cast each of its terms, where the copy casts their total.
+                if source.dtype != target.dtype and not target.is_floating_point():
+                    self.recorder.refuse(cast_to(target.dtype), func.__name__, [source])
+            if target.shape != source.shape:
+                target.resize_(source.shape)
+            target.copy_(source)
+        return out if isinstance(out, Tensor) else result

@@ -9,6 +9,7 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 
 BUILT_AT = "_riddles_built_at"
+_OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 # File names, or folders with a trailing separator, and what the student calls each.
 student_code: dict[str, str] = {}
@@ -22,6 +23,8 @@ def forget() -> None:
 
 
 def label(filename: str) -> str | None:
+    if filename.startswith(_OURS):  # it may have been unpacked into the student's folder
+        return None
     if filename in student_code:
         return student_code[filename]
     for folder in student_code:
@@ -32,6 +35,10 @@ def label(filename: str) -> str | None:
 
 def here() -> str:
     return _innermost(walk_stack(sys._getframe(1)))
+
+
+def is_inside(function: str) -> bool:
+    return any(frame.f_code.co_name == function for frame, _ in walk_stack(sys._getframe(1)))
 
 
 def called_here() -> str:
@@ -59,8 +66,15 @@ def of_function(function: object) -> str:
     return f"{name}, line {code.co_firstlineno}" if code and name else ""
 
 
+def of_layer(layer: object) -> str:
+    return getattr(layer, BUILT_AT, "") or "Your network"
+
+
 def of_error(error: BaseException) -> str:
-    return _innermost(reversed(list(walk_tb(error.__traceback__))))
+    frames = list(walk_tb(error.__traceback__))
+    if isinstance(error, RecursionError):  # the last line to run is not the one that recurs
+        frames = frames[: len(frames) // 2]
+    return _innermost(reversed(frames))
 
 
 def _innermost(frames: Iterable[tuple[FrameType, int]]) -> str:
@@ -69,6 +83,6 @@ def _innermost(frames: Iterable[tuple[FrameType, int]]) -> str:
     for frame, line in frames:
         if name := label(frame.f_code.co_filename):
             return f"{name}, line {line}"
-        if frame.f_code.co_name == "forward":
+        if frame.f_code.co_name in ("forward", "_call_impl"):
             layers.append(frame.f_locals.get("self"))
     return next(filter(None, (getattr(layer, BUILT_AT, "") for layer in layers)), "")

@@ -3,57 +3,109 @@
 import io
 import math
 from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import redirect_stdout
+from typing import NamedTuple, cast
 
-import numpy as np
 import torch
 from msgspec.structs import replace
 from torch import Tensor, nn
 
+from relu_riddles.capture import refusals
 from relu_riddles.capture.asides import capturing
 from relu_riddles.capture.calling import Forward
+from relu_riddles.capture.comparison import Comparison, as_table
 from relu_riddles.capture.recorder import Recorder
-from relu_riddles.capture.recording import Recording, record, record_in_any_dtype
-from relu_riddles.capture.rounding import Precision, RoundingTape
-from relu_riddles.capture.slips import slip_behind
-from relu_riddles.common.text import number
+from relu_riddles.capture.recording import Recording, blank_tape, record, record_in_any_dtype
+from relu_riddles.capture.second_pass import second_circuit
+from relu_riddles.capture.shadows import Shadows
+from relu_riddles.capture.shortcut import follow_one_row
+from relu_riddles.capture.typed_fractions import may_have_fractions, started_as_typed
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
 Points = Sequence[Sequence[float]]
+_Reading = tuple[Circuit, Floats, torch.dtype]
 
 _SIZES = (2,)
 _MORE_SIZES = (3, 4, 5, 7, 8, 10, 16, 32, 60, 64, 100, 128, 256, 1000, 10_001)
 _OPERATIONS, _VALUES = 200_000, 2**22  # the most that one batch may take
-_SAME = 1e-6  # outputs that are this close, relative to 1 + their size, need no explanation
-_SAFETY = 4  # it covers the float64 arithmetic of the bound, and of the circuit's outputs
+
+
+class Captured(NamedTuple):
+    """A module as a circuit, and the `outputs` that torch itself computes, in `dtype`."""
+
+    circuit: Circuit
+    outputs: list[list[float | None]]
+    dtype: torch.dtype
 
 
 def capture(
-    module: nn.Module, blueprint: Blueprint, points: Points, limits: Limits, thorough: bool = False
-) -> tuple[Circuit, list[list[float | None]]]:
-    """The module as a circuit, and the outputs that torch itself computes at two or more `points`.
+    module: nn.Module,
+    blueprint: Blueprint,
+    points: Points,
+    limits: Limits,
+    thorough: bool = False,
+) -> Captured:
+    """Capture the module, and let torch run it on two or more `points`.
 
     A cell takes the points as one sequence. Raises a Refusal if the module is no network. A
-    `thorough` capture tries many sizes of batch.
+    `thorough` capture takes no short cut, makes a second pass, and tries many sizes of batch.
     """
     module.eval()
     forward = Forward(module, blueprint)
     with torch.no_grad(), capturing():
-        try:
-            recording = record_in_any_dtype(forward, limits)
-            circuit = recording.recorder.tape.circuit(recording.outputs)
-        except Exception as error:
-            raise slip_behind(error, forward, limits) or error from None
-        if blueprint.cell:
-            circuit = replace(circuit, initial_state=forward.initial_state)
-            points = circuit.unrolled([points])[0].tolist()
-        sizes = _affordable(_SIZES + _MORE_SIZES * thorough, recording)
-        outputs = _compare(forward, circuit, recording, points, [len(points), *sizes])
+        quick = None if thorough else _by_shortcut(forward, points, limits)
+        circuit, outputs, dtype = quick or _by_recorder(forward, points, limits, thorough)
     shown = outputs[:, : blueprint.outputs].tolist()
-    return circuit, [[y if math.isfinite(y) else None for y in row] for row in shown]
+    finite = [[y if math.isfinite(y) else None for y in row] for row in shown]
+    return Captured(circuit, finite, dtype)
+
+
+def _by_shortcut(forward: Forward, points: Points, limits: Limits) -> _Reading | None:
+    batch = torch.tensor(points, dtype=forward.stored_dtype)
+    with redirect_stdout(io.StringIO()):
+        if not (followed := follow_one_row(forward, batch.clone(), limits)):
+            return None
+    circuit, output = followed
+    comparison, outputs = Comparison(forward, limits, batch), as_table([output])
+    comparison.require_agreement(circuit, [outputs, *map(comparison.run, _SIZES)])
+    return circuit, outputs, batch.dtype
+
+
+def _by_recorder(forward: Forward, points: Points, limits: Limits, thorough: bool) -> _Reading:
+    recording = record_in_any_dtype(forward, limits)
+    circuit, dtype = recording.recorder.tape.circuit(recording.outputs), recording.dtype
+    with redirect_stdout(io.StringIO()):
+        is_fixed = not thorough or second_circuit(forward, recording) == circuit
+    if forward.blueprint.cell:
+        circuit = replace(circuit, initial_state=forward.initial_state)
+        points = circuit.unrolled([points])[0].tolist()
+    batch = torch.tensor(points, dtype=dtype)
+    comparison = Comparison(forward, limits, batch, recording.recorder.dtypes)
+    sizes = [len(points), *_affordable(_SIZES + _MORE_SIZES * thorough, recording)]
+    comparison.require_agreement(circuit, runs := list(map(comparison.run, sizes)))
+    if not is_fixed:  # only now, as the comparison can say more
+        raise refusals.uneven_rows()
+    if circuit.has_steps and may_have_fractions(circuit):
+        typed = _as_typed(forward, limits, dtype)
+        circuit = replace(circuit, typed=None if typed == circuit else typed)
+    return circuit, runs[0], dtype
+
+
+def _as_typed(forward: Forward, limits: Limits, dtype: torch.dtype) -> Circuit | None:
+    """The circuit with each stored number read as a simple fraction, if the limits allow that."""
+    tape = blank_tape(forward, limits)
+    try:
+        with redirect_stdout(io.StringIO()):
+            circuit = tape.circuit(record(forward, Recorder(tape, Shadows(True)), dtype).outputs)
+    except Refusal:
+        return None
+    if not forward.blueprint.cell:
+        return circuit
+    cell = replace(circuit, initial_state=forward.initial_state)
+    return started_as_typed(cell, cast(Tensor, forward.module.initial_state).dtype)
 
 
 def _affordable(sizes: Sequence[int], recording: Recording) -> list[int]:
@@ -61,68 +113,3 @@ def _affordable(sizes: Sequence[int], recording: Recording) -> list[int]:
     recorder = recording.recorder
     most = min(_OPERATIONS / (recorder.operations + 1), _VALUES / (recorder.widest + 1))
     return [size for size in sizes if size <= max(2, most)]
-
-
-def _compare(
-    forward: Forward, circuit: Circuit, recording: Recording, points: Points, sizes: list[int]
-) -> Floats:
-    """Run batches of these sizes, and refuse any output that rounding cannot explain.
-
-    Returns torch's outputs for the first batch.
-    """
-    batch = torch.tensor(points, dtype=recording.dtype)
-    inputs = _as_floats(batch)
-    rows = np.concatenate([np.arange(size, dtype=np.int64) % len(batch) for size in sizes])
-    batches = batch.index_select(0, torch.frombuffer(rows, dtype=torch.int64)).split(sizes)
-    real = np.concatenate([_run(forward, part.clone()) for part in batches])
-    exact = circuit.trace(inputs)[circuit.neuron_indices.stop :].T[rows]
-    with np.errstate(all="ignore"):
-        gaps = abs(real - exact)
-        gaps[np.isnan(gaps)] = np.inf
-        odd = gaps > _SAME * (1 + abs(exact))
-        if odd.any():  # the bound takes a second recording, so it is made only if needed
-            odd &= gaps > _SAFETY * _rounding_bound(forward, recording, inputs)[rows]
-    for index, column in np.argwhere(odd)[:1]:
-        size = np.repeat(sizes, sizes)[index]
-        where = ", ".join(map(number, inputs[rows[index]]))
-        raise Refusal(
-            f"Your network is not one fixed function of its input. In a batch of {size:,} rows, "
-            f"torch gives {number(real[index, column])} for the input ({where}), but the "
-            f"operations that the grader followed give {number(exact[index, column])}. Rounding "
-            "cannot explain that.",
-            "Let `forward` use only torch's operations on its input. It must not depend on the "
-            "size of the batch, on earlier calls, or on values that are taken out of torch.",
-            "differs from torch",
-        )
-    first: Floats = real[: sizes[0]]
-    return first
-
-
-def _run(forward: Forward, batch: Tensor) -> Floats:
-    """Run torch's own forward pass. What it prints is shown for the smallest batch only."""
-    with nullcontext() if len(batch) == 2 else redirect_stdout(io.StringIO()):
-        parts = forward.shaped(forward(batch), len(batch))
-    return np.column_stack(list(map(_as_floats, parts)))
-
-
-def _as_floats(tensor: Tensor) -> Floats:
-    """Copy through a plain buffer, as torch's own bridge fails with some versions of numpy."""
-    values = np.empty(tensor.shape)
-    if values.size:
-        torch.frombuffer(values, dtype=torch.float64).view(tensor.shape).copy_(tensor)
-    return values
-
-
-def _rounding_bound(forward: Forward, recording: Recording, inputs: Floats) -> Floats:
-    """How far rounding can move each output at each input, were all of it in the coarsest type."""
-    dtypes = {recording.dtype, *recording.recorder.dtypes}
-    if torch.get_float32_matmul_precision() != "highest":
-        dtypes.add(torch.bfloat16)
-    kinds = [torch.finfo(dtype) for dtype in dtypes]
-    precision = Precision(
-        max(k.eps for k in kinds), max(k.tiny for k in kinds), min(k.max for k in kinds)
-    )
-    tape = RoundingTape(recording.recorder.tape, inputs, precision)
-    with redirect_stdout(io.StringIO()):
-        outputs = record(forward, Recorder(tape), recording.dtype).outputs[0]
-    return np.column_stack([tape.rounding(output).radius for output in outputs])

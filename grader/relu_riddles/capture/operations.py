@@ -86,6 +86,11 @@ def _chosen(tape: Tape, condition: Element, chosen: Element, other: Element) -> 
             "chooses between values that depend on the input",
             "A step may only choose between two constants, as in torch.where(z > 0, 1.0, 0.0).",
         )
+    if not tape.is_whole(condition, 0, 1):  # torch also takes bytes, and any but 0 as true
+        raise NotAllowed(
+            "has a condition that can be more than 1",
+            "Give it a comparison, as in torch.where(z > 0, 1.0, 0.0).",
+        )
     return tape.total([(_sub(tape, chosen, other), condition), (1, other)])
 
 
@@ -176,7 +181,7 @@ def _extreme(sign: int) -> Rule:
 
 
 def _cumsum(tape: Tape, x: Elements, dim: int, **_: object) -> Any:
-    return np.frompyfunc(lambda a, b: _add(tape, a, b), 2, 1).accumulate(x, axis=dim)
+    return np.frompyfunc(lambda a, b: _add(tape, a, b), 2, 1).accumulate(np.atleast_1d(x), axis=dim)
 
 
 def _batch_norm(tape: Tape, x: Elements, *args: Any) -> Any:
@@ -255,7 +260,8 @@ STEPS: dict[str, Rule] = {
     "where": _each(_chosen),
     "masked_fill": _each(lambda tape, x, mask, value: _chosen(tape, mask, value, x)),
 }
-MAKE_A_LABEL = ("gt", "ge", "lt", "le", "round", "heaviside", "_to_copy")
+COMPARISONS = ("gt", "ge", "lt", "le")
+MAKE_A_LABEL = (*COMPARISONS, "round", "heaviside", "_to_copy")
 KEEP_A_LABEL = ("_to_copy", "where", "mul")
 LOGIC = ("bitwise_", "logical_", "all", "any")
 

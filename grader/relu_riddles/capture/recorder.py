@@ -1,23 +1,27 @@
 """Follow a forward pass, operation by operation, on the shadows of its tensors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from relu_riddles.capture import operations, refusals, reruns
+from relu_riddles.capture import locations, operations, refusals, reruns, whole_numbers
 from relu_riddles.capture.asides import in_aside
+from relu_riddles.capture.overlaps import reads_own_result
 from relu_riddles.capture.refusals import NotAllowed
 from relu_riddles.capture.shadows import Shadows
-from relu_riddles.capture.tape import Illegal, Tape
+from relu_riddles.capture.tape import Illegal, Tape, Value
 from relu_riddles.capture.torch_private import (
     DispatchMode,
-    Operation,
+    TorchOperation,
     describe,
+    is_lent,
+    tensors,
     without_function_modes,
 )
+from relu_riddles.capture.typed_fractions import as_typed
 from relu_riddles.model.blueprint import Unit
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.size import TooLarge, too_wide
@@ -35,14 +39,13 @@ class Recorder(DispatchMode):
     hand a value to Python is refused at once, because nothing can be followed from there.
     """
 
-    def __init__(self, tape: Tape) -> None:
+    def __init__(self, tape: Tape, shadows: Shadows | None = None) -> None:
         super().__init__()
-        self.tape, self.shadows = tape, Shadows()
+        self.tape, self.shadows = tape, shadows or Shadows()
         self.refusal: Refusal | None = None
         self.call = ""  # the torch function that the student's code is in
         self.dtypes: set[torch.dtype] = set()
         self.operations = self.widest = 0
-        self._marked = False
         self._steps = Unit.STEPS in tape.blueprint.units
         self._legal = (
             operations.LEGAL | operations.STEPS.keys() if self._steps else operations.LEGAL
@@ -70,19 +73,19 @@ class Recorder(DispatchMode):
         self.refusal = self.refusal or refusal
         raise self.refusal
 
-    def _dispatch(self, func: Any, op: Operation, args: Arguments, kwargs: Options) -> Any:
+    def _dispatch(self, func: Any, op: TorchOperation, args: Arguments, kwargs: Options) -> Any:
         arguments = [*args, *kwargs.values()]
         dependent = [tensor for tensor in tensors(arguments) if self.shadows.depends(tensor)]
         if op.random and op.name not in operations.RULES:
-            error, plain = refusals.is_random(), not dependent or op.name.endswith("_like")
-            return self._mark(func(*args, **kwargs), self._refusal(error, op.name), plain)
+            refusal = self._refusal(refusals.is_random(self.call), op.name)
+            if locations.is_inside("reset_parameters"):
+                refusal = refusals.layer_made_in_forward()
+            plain = not dependent or op.name.endswith("_like")
+            return self._mark(func(*args, **kwargs), refusal, plain)
         if not dependent:
             return func(*args, **kwargs)
         if op.view or op.name in operations.VIEWS:
-            result = func(*args, **kwargs)
-            if isinstance(result, Tensor) and result.dtype != dependent[0].dtype:
-                self.refuse(NotAllowed("reads a value's bits as another type"), op.name, arguments)
-            return result
+            return func(*args, **kwargs)
         if op.name in operations.SHAPE_ONLY:
             result = func(*args, **kwargs)
             if op.writes:
@@ -92,9 +95,19 @@ class Recorder(DispatchMode):
             with self:  # under inference_mode, composite operations arrive whole
                 if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
                     return result
-        return self._follow(func, op, args, kwargs)
+        if op.writes:
+            self.require_plain_write(func, args, kwargs)
+        return self.follow(func, op, args, kwargs)
 
-    def _follow(self, func: Any, op: Operation, args: Arguments, kwargs: Options) -> Any:
+    def require_plain_write(self, func: Any, args: Arguments, kwargs: Options) -> None:
+        """Stop at a write that the shadows could not follow."""
+        target = next(tensors([kwargs.get("out"), *args]))
+        if is_lent(target):
+            self._stop(refusals.shared_with_numpy())
+        if reads_own_result(func, args, kwargs):
+            self._stop(refusals.overlapping_write())
+
+    def follow(self, func: Any, op: TorchOperation, args: Arguments, kwargs: Options) -> Any:
         """Run an operation for real, and on the shadows of its arguments."""
         inputs = {key: value for key, value in kwargs.items() if key != "out"}
         before = [self._copy(arg) for arg in args] if op.writes else args
@@ -118,13 +131,20 @@ class Recorder(DispatchMode):
         if output is None:
             self.refuse(refusals.leaves_torch(), op.name, list(named.values()))
         try:
+            if op.name not in self._legal and reruns.seems_affine(
+                self.shadows, func, before, inputs
+            ):
+                raise refusals.unsupported()
             self._require_legal(op, output, steered)
             if marked:
                 raise marked.refusal
             self._note_size(output)
+            if not moves:
+                self._require_fitting_operands(op, named, output)
             elements = self._symbolic(func, op, before, inputs, moves)
-            if not output.is_floating_point():
-                self._require_whole(elements, op, output)
+            flat = elements.flat if isinstance(elements, np.ndarray) else elements
+            values = (element for element in flat if isinstance(element, Value))
+            whole_numbers.require_fit(self.tape, values, output.dtype, op.name)
         except TooLarge as refusal:
             self._stop(refusal)
         except (NotAllowed, Refusal) as error:
@@ -144,34 +164,31 @@ class Recorder(DispatchMode):
             self._mark(result[1], self._refusal(indices, op.name))
         return result
 
-    def _require_legal(self, op: Operation, output: Tensor, steered: bool) -> None:
+    def _require_legal(self, op: TorchOperation, output: Tensor, steered: bool) -> None:
         if op.name not in self._legal:
             logic = self._steps and op.name.startswith(operations.LOGIC)
             raise refusals.uses_logic() if logic else refusals.no_such_unit()
         if steered and op.name not in operations.STEPS:
             advice = "To choose between two constants, write torch.where(z > 0, 1.0, 0.0)."
             raise NotAllowed("picks elements by a value that depends on the input", advice)
-        if not output.is_floating_point() and (output.is_complex() or not self._steps):
-            raise _cast(output)
+        if not output.is_floating_point() and not self._steps:
+            raise refusals.cast_to(output.dtype)
 
-    def _require_whole(self, elements: Any, op: Operation, output: Tensor) -> None:
-        """Booleans and integers may hold only what they hold unchanged: whole sums of steps."""
-        if output.dtype == torch.bool:
-            low, high = 0, 1
-        else:
-            low, high = torch.iinfo(output.dtype).min, torch.iinfo(output.dtype).max
-        flat = elements.flat if isinstance(elements, np.ndarray) else elements
-        if not all(self.tape.is_whole(element, low, high) for element in flat):
-            raise refusals.uses_logic() if high == 1 and op.name == "add" else _cast(output)
+    def _require_fitting_operands(self, op: TorchOperation, named: Options, output: Tensor) -> None:
+        """torch first casts all operands to the type that it computes in."""
+        given = (named.get(key) for key in op.operands if key not in reruns.SELECTORS)
+        operands = [operand for operand in given if operand is not None]
+        dtype = torch.result_type(*operands) if op.name in operations.COMPARISONS else output.dtype
+        elements = (e for x in operands for e in np.asarray(self._elements(x), object).flat)
+        whole_numbers.require_fit(self.tape, elements, dtype, op.name)
 
     def _symbolic(
-        self, func: Any, op: Operation, args: Arguments, kwargs: Options, moves: bool
+        self, func: Any, op: TorchOperation, args: Arguments, kwargs: Options, moves: bool
     ) -> Any:
+        if op.name == "view_copy" and isinstance(args[1], torch.dtype):
+            raise refusals.reads_bits()
         if moves:
             return reruns.moved(self.shadows, func, args, kwargs)
-        if kwargs.get("dtype") is not None and not kwargs["dtype"].is_floating_point:
-            # A sum casts each element first, and so would round it.
-            self._require_whole(self._elements(args[0]), op, torch.empty(0, dtype=kwargs["dtype"]))
         if rule := operations.RULES.get(op.name) or operations.STEPS.get(op.name):
             options = {key: self._elements(value) for key, value in kwargs.items()}
             return rule(self.tape, *map(self._elements, args), **options)
@@ -179,7 +196,7 @@ class Recorder(DispatchMode):
             raise NotAllowed("is not affine")
         sources = sum(map(self.shadows.depends, tensors(args)))
         if sources > 1 and op.name in ("convolution", "linalg_cross", "addr"):
-            raise NotAllowed("multiplies two values that both depend on the input")
+            raise refusals.multiplies(steps=False)
         return reruns.probed(self.tape, self.shadows, func, args, kwargs)
 
     def _noise_is_off(self, factors: Arguments) -> bool:
@@ -193,20 +210,20 @@ class Recorder(DispatchMode):
     def _mark(
         self, result: Any, refusal: Refusal, random: bool = False, label: bool = False
     ) -> Any:
-        self._marked = True
         for tensor in tensors([result]):
             if tensor.layout != torch.strided:
                 self._stop(refusal)
-            self.shadows.write(tensor, [Illegal(refusal, random, label)])
+            self.shadows.mark(tensor, Illegal(refusal, random, label))
         return result
 
     def _illegal(self, arguments: Iterable[Any]) -> Illegal | None:
-        if not self._marked:
-            return None
         return next(filter(None, map(self.shadows.illegal, tensors(arguments))), None)
 
     def _elements(self, argument: Any) -> Any:
-        return self.shadows.read(argument) if isinstance(argument, Tensor) else argument
+        if isinstance(argument, Tensor):
+            return self.shadows.read(argument)
+        typed = self.shadows.typed and isinstance(argument, float)
+        return as_typed(argument, torch.float64) if typed else argument
 
     def _copy(self, argument: Any) -> Any:
         if not isinstance(argument, Tensor):
@@ -225,18 +242,5 @@ class Recorder(DispatchMode):
             self.dtypes.add(output.dtype)
 
 
-def _cast(output: Tensor) -> NotAllowed:
-    return NotAllowed(f"casts a value that depends on the input to {output.dtype}")
-
-
-def tensors(arguments: Iterable[Any]) -> Iterator[Tensor]:
-    """The tensors among the arguments, and in their lists."""
-    for argument in arguments:
-        if isinstance(argument, Tensor):
-            yield argument
-        elif isinstance(argument, list | tuple):
-            yield from tensors(argument)
-
-
-def _accumulates(op: Operation, named: Options) -> bool:
+def _accumulates(op: TorchOperation, named: Options) -> bool:
     return "reduce" in named or (op.name == "index_put" and bool(named.get("accumulate")))

@@ -11,9 +11,8 @@ from relu_riddles.capture.calling import Forward
 from relu_riddles.capture.guard import Guard
 from relu_riddles.capture.recorder import Recorder
 from relu_riddles.capture.tape import Element, Tape
+from relu_riddles.capture.whole_numbers import FLOATS
 from relu_riddles.model.settings import Limits
-
-_FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 
 
 class Recording(NamedTuple):
@@ -27,7 +26,7 @@ class Recording(NamedTuple):
 def record_in_any_dtype(forward: Forward, limits: Limits) -> Recording:
     """Record in each float type until one works, as bare tensors do not show theirs."""
     errors = []
-    for dtype in dict.fromkeys([forward.stored_dtype, *_FLOATS]):
+    for dtype in dict.fromkeys([forward.stored_dtype, *FLOATS]):
         try:
             return record(forward, Recorder(blank_tape(forward, limits)), dtype)
         except RuntimeError as error:

@@ -1,7 +1,5 @@
 """The reasons why a forward pass is no network, in the student's words."""
 
-from torch import nn
-
 from relu_riddles.capture import locations
 from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
 from relu_riddles.model.findings import Refusal
@@ -12,10 +10,6 @@ _UNITS = {
     Unit.STEPS: "take steps such as (z > 0).float()",
     Unit.SIGMOID: "end in one torch.sigmoid",
 }
-WEIGHT_SHAPE = (
-    "The weight of nn.Linear(inputs, outputs) is 2-D with the shape (outputs, inputs), one row per "
-    "output, and its bias has the shape (outputs,). Check for a transposed or 1-D weight."
-)
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _OPERATORS = {"remainder": "%", "floor_divide": "//", "pow": "**", "mul": "*", "div": "/"}
 _OPERATORS |= {"bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^", "bitwise_not": "~"}
@@ -30,9 +24,17 @@ _CALLS = {
 }
 # What the student may have meant by a call.
 _MEANT = {
-    "__float__": "To turn a tensor into floats, write z.float().",
+    "float": "To turn a tensor into floats, write z.float().",
     "__array__": "Use torch's functions, not numpy's: np.maximum(z, 0) is torch.relu(z).",
     "__floordiv__": "`//` rounds down. To divide by a constant, write `/`.",
+}
+_ADD_STEPS = "To ask whether several things hold, add up their steps, and compare the sum."
+_MEANT_WITH_STEPS = {
+    "__bool__": f"Each condition is a step of its own, as in (z > 0).float(). {_ADD_STEPS}",
+    "eq": "A step compares with >, >=, < or <=.",
+    "ne": "A step compares with >, >=, < or <=.",
+    "sign": "A step is written as a comparison.",
+    "prod": _ADD_STEPS,
 }
 
 
@@ -47,13 +49,15 @@ class WrongOutput(Refusal):
 class NotAllowed(Exception):
     """The operation in hand is illegal. `why` completes a sentence that starts with "it"."""
 
-    def __init__(self, why: str, advice: str = "", kind: type[Refusal] = Refusal) -> None:
-        self.why, self.advice, self.kind = why, advice, kind
+    def __init__(
+        self, why: str, advice: str = "", kind: type[Refusal] = Refusal, verdict: str = "allowed"
+    ) -> None:
+        self.why, self.advice, self.kind, self.verdict = why, advice, kind, verdict
 
     def refusal(self, operation: str, call: str, blueprint: Blueprint) -> Refusal:
         """The refusal of an ATen operation, inside the torch function that the student called."""
         if (builtin := locations.called_here()) in ("max", "min", "sorted"):
-            return pythons_own(builtin, blueprint)
+            return _pythons_own(builtin)
         if call in _CALLS:
             spelling = _CALLS[call]
         elif operation in _COMPARISONS:
@@ -62,17 +66,18 @@ class NotAllowed(Exception):
             spelling = f"`{_OPERATORS[operation]}` ({operation})"
         else:
             spelling = f"`{(call or operation).strip('_')}`"
-        cause = f"{_here()}: {spelling} is not allowed here: it {self.why}."
-        advice = self.advice or f"{_MEANT.get(call, '')} {_allowed(blueprint)}".strip()
+        cause = f"{_here()}: {spelling} is not {self.verdict} here: it {self.why}."
+        meant = _MEANT | _MEANT_WITH_STEPS if Unit.STEPS in blueprint.units else _MEANT
+        hint = meant.get(builtin) or meant.get(call) or meant.get(operation, "")
+        advice = self.advice or f"{hint} {allowed(blueprint)}".strip()
         return self.kind(cause, advice, "illegal operation")
 
 
-def pythons_own(name: str, blueprint: Blueprint) -> Refusal:
-    advice = "For the larger of z and 0, write torch.relu(z). It works on the whole batch."
+def _pythons_own(name: str) -> Refusal:
     return Refusal(
         f"{_here()}: Python's own `{name}` is not allowed here: it compares values that depend on "
         "the input, and then picks one.",
-        _allowed(blueprint) if blueprint.units == (Unit.STEPS,) else advice,
+        "For the larger of z and 0, write torch.relu(z). It works on the whole batch.",
         "Python's max or min",
     )
 
@@ -82,19 +87,31 @@ def as_last_step(refusal: Refusal, blueprint: Blueprint) -> Refusal:
     return Refusal(
         refusal.finding.cause,
         "Return a plain number. The grader rounds your output where a check asks for a label, and "
-        f"otherwise it allows a small error. {_allowed(blueprint)}",
+        f"otherwise it allows a small error. {allowed(blueprint)}",
         "rounds or compares the output",
     )
 
 
-def _allowed(blueprint: Blueprint) -> str:
+def allowed(blueprint: Blueprint) -> str:
     *first, last = (words for unit, words in _UNITS.items() if unit in blueprint.units)
     which = "A network" if blueprint.units == USUAL_UNITS else "In this riddle, a network"
     return f"{which} may {', '.join(['add values, scale them by constants', *first])}, and {last}."
 
 
 def no_such_unit() -> NotAllowed:
-    return NotAllowed("acts on the input, and is neither affine nor an allowed activation")
+    return NotAllowed("acts on the input, and is none of this riddle's activations")
+
+
+def unsupported() -> NotAllowed:
+    return NotAllowed(
+        "seems affine, but the grader cannot follow it exactly",
+        "Work out its matrix in the builder, and multiply by that with `@`.",
+        verdict="supported",
+    )
+
+
+def cast_to(dtype: object) -> NotAllowed:
+    return NotAllowed(f"casts a value that depends on the input to {dtype}")
 
 
 def uses_logic() -> NotAllowed:
@@ -105,6 +122,10 @@ def uses_logic() -> NotAllowed:
     )
 
 
+def multiplies(steps: bool) -> NotAllowed:
+    return NotAllowed("multiplies two values that both depend on the input", _ADD_STEPS * steps)
+
+
 def mixes_rows() -> NotAllowed:
     return NotAllowed("mixes the rows of a batch", kind=UnevenRows)
 
@@ -113,28 +134,67 @@ def leaves_torch(advice: str = "") -> NotAllowed:
     return NotAllowed("takes a value that depends on the input out of torch", advice)
 
 
-def is_random() -> NotAllowed:
-    return NotAllowed(
-        "draws random numbers while the network runs",
-        "A network must give the same output every time. F.dropout stays on in eval mode, unless "
-        "you give it training=self.training.",
+def is_random(call: str = "") -> NotAllowed:
+    advice = "A network must give the same output every time."
+    if "dropout" in call:
+        advice += " F.dropout stays on in eval mode, unless you give it training=self.training."
+    return NotAllowed("draws random numbers while the network runs", advice)
+
+
+def layer_made_in_forward() -> Refusal:
+    return Refusal(
+        f"{_here()}: this makes a new layer, with random weights, each time that `forward` runs.",
+        "Make the layer once, in __init__, and set its weight and its bias there.",
+        "weights never set",
     )
 
 
 def uneven_rows() -> Refusal:
     return UnevenRows(
-        "Your network does not compute one fixed function of each row of the batch: it mixes rows, "
-        "or depends on the batch's size, on random numbers, or on values taken out of torch.",
-        "Rows are examples and columns are inputs: x[:, 0] is the first input, and x[0] is not.",
+        "`forward` does not compute one fixed function of each row of the batch: it mixes rows, or "
+        "depends on the batch's size, on random numbers, or on values taken out of torch.",
+        "Each row is one example, and its output must follow from that row alone.",
         "mixes rows",
     )
 
 
-def misplaced_sigmoid(place: str) -> Refusal:
+def remembers(place: str, blueprint: Blueprint) -> Refusal:
+    return Refusal(
+        f"{place}: `forward` uses a value that it has kept from an earlier call.",
+        "A cell remembers only through its state: read `state`, and return the new state."
+        if blueprint.cell
+        else "The output must follow from this call's input alone.",
+        "keeps a value",
+    )
+
+
+def reads_bits() -> Refusal:
+    cause = f"{_here()}: this reads the bits of an input-dependent value as another number."
+    return Refusal(cause, "To change a tensor's type, use .to(dtype).", "illegal operation")
+
+
+def overlapping_write() -> Refusal:
+    return Refusal(
+        f"{_here()}: this writes in place over numbers that it still has to read, so its result "
+        "depends on the order in which torch works.",
+        "Make a new tensor, as in z = z + w, or read from a .clone().",
+        "overlapping write",
+    )
+
+
+def shared_with_numpy() -> Refusal:
+    return Refusal(
+        f"{_here()}: this writes a value that depends on the input into memory that numpy shares.",
+        "Write into a tensor of torch's own, such as torch.zeros(...) or a .clone().",
+        "illegal operation",
+    )
+
+
+def misplaced_sigmoid(place: str, blueprint: Blueprint) -> Refusal:
     return Refusal(
         f"{place or 'Your network'}: a sigmoid is allowed only as the last neuron, with an output "
         "that depends on it alone.",
-        "Use ReLUs for everything before it.",
+        allowed(blueprint),
         "illegal operation",
     )
 
@@ -145,24 +205,6 @@ def not_finite() -> Refusal:
         "Look for a division by zero, or a number too large for float32.",
         "weight not finite",
     )
-
-
-def misshapen_layer(module: nn.Module) -> Refusal | None:
-    """Find a Linear with a weight of the wrong shape, which torch reports only much later."""
-    for layer in module.modules():
-        if isinstance(layer, nn.Linear):
-            shape, wanted = tuple(layer.weight.shape), (layer.out_features, layer.in_features)
-            if shape != wanted:
-                fault = (
-                    "1-D" if len(shape) == 1 else "transposed" if shape[::-1] == wanted else "off"
-                )
-                return Refusal(
-                    f"{getattr(layer, locations.BUILT_AT, '') or 'Your network'}: the weight of "
-                    f"nn.Linear{wanted[::-1]} is {fault}: its shape is {shape}, not {wanted}.",
-                    WEIGHT_SHAPE,
-                    "weight shape",
-                )
-    return None
 
 
 def _here() -> str:

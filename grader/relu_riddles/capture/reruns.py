@@ -9,7 +9,8 @@ from torch import Tensor
 
 from relu_riddles.capture.shadows import Shadows
 from relu_riddles.capture.tape import Element, Tape, Value
-from relu_riddles.capture.torch_private import describe
+from relu_riddles.capture.torch_private import describe, tensors
+from relu_riddles.capture.typed_fractions import as_typed
 
 SELECTORS = ("index", "indices", "mask", "condition", "repeats")  # they say where data goes
 _HUGE = 2.0**500  # times any weight, it leaves no trace of a bias
@@ -53,17 +54,45 @@ def probed(
             func, args, kwargs, lambda t: constants(t).clone() if writes else constants(t)
         )
 
+    def read(numbers: Tensor) -> list[Any]:
+        # Each was either stored in the type of the data, or worked out here in float64.
+        plain = numbers.tolist()
+        if not shadows.typed:
+            return plain
+        stored = numbers.to(dtype := args[0].dtype).tolist()
+        pairs = zip(plain, stored, strict=True)
+        return [as_typed(x, dtype if x == y else torch.float64) for x, y in pairs]
+
     biases = run()
-    sums: list[list[tuple[Element, Element]]] = [[(1, bias)] for bias in biases.tolist()]
+    sums: list[list[tuple[Element, Element]]] = [[(1, bias)] for bias in read(biases)]
     for flat, index, value in places:
         flat[index] = math.nan  # it spreads even through a weight of zero
         reached = run().isnan().nonzero().flatten()
         flat[index] = _HUGE
         weights = (run() - biases)[reached] / _HUGE
         flat[index] = 0
-        for output, weight in zip(reached.tolist(), weights.tolist(), strict=True):
+        for output, weight in zip(reached.tolist(), read(weights), strict=True):
             sums[output].append((weight, value))
     return [tape.total(pairs) for pairs in sums]
+
+
+def seems_affine(shadows: Shadows, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    """Whether, on a line through its input-dependent arguments, its result moves in a line too."""
+
+    def at(share: float) -> Tensor:
+        def stand_in(tensor: Tensor) -> Tensor:
+            if not shadows.depends(tensor):
+                return tensor.double()
+            waves = torch.arange(1.0, tensor.numel() + 1).view(tensor.shape).double()
+            return waves.sin() + share * (5 * waves + tensor).cos()
+
+        return _rerun(func, args, kwargs, stand_in).double()
+
+    try:
+        first, middle, last = map(at, (-9.3, 0.0, 9.3))
+        return torch.allclose(first + last, 2 * middle) and not torch.allclose(first, last)
+    except Exception:
+        return False
 
 
 def _rerun(
@@ -84,5 +113,4 @@ def _rerun(
 
     positional = map(swapped, describe(func).parameters, args)
     options = {key: swapped(key, value) for key, value in kwargs.items() if key != "dtype"}
-    result: Tensor = func(*positional, **options)
-    return result.flatten()
+    return next(tensors([func(*positional, **options)])).flatten()

@@ -63,8 +63,11 @@ def trouble_with_torch() -> str:
 def _fault() -> str:
     try:
         for name, (forward, neurons) in _NETWORKS.items():
-            circuit, _ = capture(_Module(forward), _ALL_UNITS, _POINTS, Limits())
-            if circuit.neuron_count != neurons:
+            module = _Module(forward)
+            circuits = [
+                capture(module, _ALL_UNITS, _POINTS, Limits(), way)[0] for way in (False, True)
+            ]
+            if any(circuit.neuron_count != neurons for circuit in circuits):
                 return f"miscounts {name}"
         for name, forward in _ILLEGAL.items():
             with suppress(Refusal):

@@ -34,7 +34,7 @@ class Value:
 class Illegal(Value):
     """The result of an illegal operation. It is refused only if it reaches the output."""
 
-    def __init__(self, refusal: Refusal, random: bool, label: bool) -> None:
+    def __init__(self, refusal: Refusal, random: bool = False, label: bool = False) -> None:
         self.refusal = refusal
         self.random = random  # it is a random number, and nothing more
         self.label = label  # it is a rounded value or the result of a comparison, and nothing more
@@ -69,7 +69,7 @@ class Tape:
         for weight, value in pairs:
             if isinstance(weight, Value):
                 if isinstance(value, Value):
-                    raise NotAllowed("multiplies two values that both depend on the input")
+                    raise refusals.multiplies(all(self.is_whole(v, 0, 1) for v in (weight, value)))
                 weight, value = value, weight
             if not isinstance(value, Value):
                 signed = weight == 1 or weight == -1  # then no Fraction is needed to be exact
@@ -113,7 +113,9 @@ class Tape:
             raise NotAllowed("has a slope that depends on the input")
         if not isinstance(value, Value):
             return value if value > 0 else self.total([(leak, value)])
-        return self.neuron(value, float(_exact(leak)) if leak else 0.0)
+        if leak and float(_exact(leak)) != leak:  # a neuron holds its leak as a float
+            return self.total([(leak, value), (1 - leak, self.neuron(value))])
+        return self.neuron(value, float(leak) or 0.0)
 
     def sigmoid(self, value: Element) -> Element:
         if not isinstance(value, Value):
@@ -126,10 +128,10 @@ class Tape:
             return int(Neuron(ONE, activation=activation).fires(value))
         return self.neuron(value, activation=activation)
 
-    def is_whole(self, element: Element | None, low: int, high: int) -> bool:
+    def is_whole(self, element: Element, low: int, high: int) -> bool:
         """Whether it is surely an integer from `low` to `high`: a whole sum of steps."""
         if not isinstance(element, Value):
-            return True
+            return low <= element <= high and element == int(element)
         if isinstance(element, Illegal) or element.form.scale != 1:
             return False
         made, terms = self.neurons[element.row], dict(element.form.terms)
@@ -192,14 +194,11 @@ class Tape:
             neurons = [replace(neuron, z=_renamed(neuron.z, names)) for neuron in neurons]
             heads = [_renamed(head, names) for head in heads]
 
-        sigmoid = next((p for p in kept if made[p].activation is Activation.SIGMOID), None)
-        if sigmoid is None:
-            return Circuit(self.inputs, tuple(neurons), tuple(heads))
-        (head,) = heads  # no other riddle allows a sigmoid
-        if sigmoid != kept[-1] or not head.terms.keys() <= {0, self.inputs + len(kept)}:
-            raise refusals.misplaced_sigmoid(self._sigmoid_places[row, sigmoid])
-        squash = Affine({min(index, 1): w for index, w in head.terms.items()}, head.scale)
-        return Circuit(self.inputs, tuple(neurons[:-1]), (neurons[-1].z,), squash)
+        circuit = Circuit(self.inputs, tuple(neurons), tuple(heads))
+        if circuit.has_sigmoid and not circuit.ends_in_sigmoid:
+            sigmoid = next(p for p in kept if made[p].activation is Activation.SIGMOID)
+            raise refusals.misplaced_sigmoid(self._sigmoid_places[row, sigmoid], self.blueprint)
+        return circuit
 
 
 def _renamed(form: Affine, names: dict[int, int]) -> Affine:
@@ -227,5 +226,7 @@ def reciprocal(divisor: Element) -> Fraction:
     if isinstance(divisor, Value):
         raise NotAllowed("divides by a value that depends on the input")
     if divisor == 0:
-        raise refusals.not_finite()
+        raise NotAllowed(
+            "divides by 0, and all weights must be finite", "Print what you divide by."
+        )
     return 1 / _exact(divisor)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 import click
 
@@ -21,11 +22,14 @@ def main() -> None:
     # on the way and at exit, would only take time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # The provers' matrices are small, and further threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 for _command in (
     *(student.list_, student.init, student.check, student.hint, workbench.explain, workbench.play),
     *(
+        workbench.given,
         workbench.train,
         student.submit,
         instructor.grade,

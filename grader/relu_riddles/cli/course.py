@@ -9,18 +9,12 @@ from pathlib import Path
 import click
 
 from relu_riddles.cli import options
-from relu_riddles.cli.common import Commands, Exit, save, say, start_loading_torch
+from relu_riddles.cli.common import Commands, Exit, say, start_loading_torch
 from relu_riddles.common.errors import InputError
-from relu_riddles.common.text import counted
+from relu_riddles.common.text import counted, number
+from relu_riddles.lms import systems
 
 course_argument = click.argument("root", metavar="COURSE", type=options.FOLDER)
-_UPLOADING = {
-    "canvas": 'In Canvas, upload grades.csv with "Import" in Grades, and feedback.zip with '
-    '"Re-Upload Submissions" on the assignment\'s page.',
-    "moodle": 'In Moodle, first upload grades.csv with "Upload grading worksheet", and then '
-    'feedback.zip with "Upload multiple feedback files in a zip". To upload grades a second time, '
-    "tick the box that allows updating newer records.",
-}
 
 
 @click.group(cls=Commands)
@@ -54,7 +48,7 @@ def init(
 
     instant = None if due is None else parse_due(due)
     start_loading_torch()
-    from relu_riddles.course.assignment import add_assignment, confuses_collect
+    from relu_riddles.course.assignment import add_assignment
     from relu_riddles.course.layout import settings_name
 
     added = add_assignment(root, assignment, options.pack_folder(), exchange, instant, riddles)
@@ -65,8 +59,6 @@ def init(
     say(*added.remarks, f"Settings: {root / settings_name(added.name)}")
     if added.exchange:
         say(f"Exchange: {added.exchange}")
-    if confuses_collect(added.exchange):
-        say("Warning: `nbgrader collect` finds nothing in an exchange with a [ in its path.")
     if added.due:
         say(f"Due: {_in_both_zones(added.due)}")
     place, name = shlex.quote(str(root)), shlex.quote(added.name)
@@ -100,14 +92,13 @@ def roster(root: Path, file: Path, assignment: str | None) -> None:
     rows = read_roster(file)
     from relu_riddles.course.enrolling import enrol
     from relu_riddles.course.layout import open_course
-    from relu_riddles.course.store import assignments, default_assignment
+    from relu_riddles.course.store import assignments
 
     # Enrolment is for the whole course, so it can do without a default assignment.
     known = assignments(root)
-    is_default = default_assignment(root) in known
-    opened_at = assignment or (known[0] if known and not is_default else None)
+    opened_at = assignment or (known[0] if known else None)
     with open_course(root, opened_at, options.pack_folder()) as opened:
-        done = enrol(opened, rows, bool(assignment), is_default)
+        done = enrol(opened, rows, bool(assignment))
     say(f"Enrolled {counted(len(rows), 'student')}: {done.new:,} new, {done.known:,} known.")
     for remark in done.remarks:
         say(remark)
@@ -149,9 +140,9 @@ def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -
     with WorkerPool(jobs or available_cores()) as workers:
         # Where there will surely be work, torch loads while nbgrader does.
         store = Store(root, assignment or default_assignment(root))
-        if store.exists and (flags["force"] or not store.graded.folder.exists()):
+        if store.exists and (flags["force"] or not any(root.glob("autograded/*"))):
             workers.start(len(list(root.glob("submitted/*"))))
-        from relu_riddles.course.autograde import Options, grade_course
+        from relu_riddles.course.grading_run import Options, grade_course, waiting_elsewhere
         from relu_riddles.course.layout import open_course
         from relu_riddles.views.terminal import progress
 
@@ -160,6 +151,8 @@ def grade(root: Path, assignment: str | None, jobs: int | None, **flags: bool) -
             progress("Grading") as advance,
         ):
             summary = grade_course(opened, workers, Options(students="*", **flags), advance)
+            if not (assignment or flags["dry_run"]):
+                summary.remarks += waiting_elsewhere(opened)
     say(*summary.lines())
     if not (summary.graded or summary.unchanged or summary.attention):
         collect = shlex.join(["nbgrader", "collect", opened.assignment])
@@ -181,15 +174,39 @@ def import_(root: Path, zips: tuple[Path, ...], assignment: str | None) -> None:
     paths = [path.absolute() for path in zips]
     with open_course(root, assignment, options.pack_folder()) as opened:
         intake = import_zips(opened, paths)
-    say(f"Imported {counted(len(intake.placed), 'attempt')}; {intake.unchanged:,} unchanged.")
-    print_table("Placed in submitted/", ["student", "name", "attempt"], intake.placed)
-    if intake.outdated:
-        folder = f"submitted/<id>/{opened.assignment}"
-        lead = f"Not imported, as newer work is there. To use the older work, move {folder} away:"
-        say("", lead, *(f"  {line}" for line in intake.outdated))
+    say(f"Imported {counted(len(intake.added), 'attempt')}; {intake.unchanged:,} unchanged.")
+    if intake.groups:
+        say(f"{opened.assignment} has {counted(intake.groups, 'group')}.")
+    print_table("New hand-ins", ["student", "name", "what follows"], intake.added)
     if intake.unplaced:
         say("", "Could not place:", *(f"  {line}" for line in intake.unplaced))
-    sys.exit(Exit.DONE if intake.placed or intake.unchanged else Exit.BAD_INPUT)
+    sys.exit(Exit.DONE if intake.added or intake.unchanged else Exit.BAD_INPUT)
+
+
+@course.command()
+@course_argument
+@click.argument("student")
+@click.argument("chosen", metavar="[NUMBER]", type=int, required=False)
+@options.unconfined
+@options.assignment
+@options.pack
+def choose(
+    root: Path, student: str, chosen: int | None, unconfined: bool, assignment: str | None
+) -> None:
+    """List a student's hand-ins with their scores, or say which one counts."""
+    from relu_riddles.course import choosing
+    from relu_riddles.course.layout import open_course
+    from relu_riddles.grading.pool import WorkerPool
+    from relu_riddles.views.terminal import print_table
+
+    with WorkerPool(1) as workers, open_course(root, assignment, options.pack_folder()) as opened:
+        found = choosing.choose(opened, student, chosen, workers, unconfined)
+        command = opened.command("choose", student, "NUMBER")
+    print_table(f"Hand-ins of {student}", ["number", "score", "", "from", "folder"], found.lines)
+    score = "no score" if found.final is None else f"the score {number(found.final)}"
+    say("", f"{student} has {score}. The folders are in {found.folder}")
+    if chosen is None:
+        say(f"To make one count, run `{command}` in the course.")
 
 
 @course.command()
@@ -204,26 +221,28 @@ def report(root: Path, html: Path | None, csv: Path | None, assignment: str | No
     """Show who needs your attention, and the results of each check."""
     from relu_riddles.course.feedback import write_class_page
     from relu_riddles.course.layout import open_course
-    from relu_riddles.course.results import read_classroom
+    from relu_riddles.course.results import classroom_of
+    from relu_riddles.course.settling import settle
     from relu_riddles.views import terminal
     from relu_riddles.views.classroom import class_csv, class_tables
 
     page = html and html.absolute()
     with open_course(root, assignment, options.pack_folder()) as opened:
-        classroom = read_classroom(opened)
+        classroom = classroom_of(settle(opened))
         say(classroom.headline)
         for table in class_tables(classroom):
             terminal.print_table(*table)
         if page:
             folder = write_class_page(opened, classroom, page)
-            say(f"Wrote {html}, and the pages that it links to in {folder.name}/", err=True)
+            say(f"Wrote {html}, and each student's feedback in {folder.name}/", err=True)
     if csv:
-        save(csv, class_csv(classroom))
+        opened.save(csv, class_csv(classroom))
+        say(f"Wrote {csv}", err=True)
 
 
 @course.command()
 @course_argument
-@click.option("--to", "system", type=click.Choice(["canvas", "moodle"], False), required=True)
+@click.option("--to", "system", type=click.Choice(systems.NAMES, False), required=True)
 @click.option(
     "--sheet",
     type=options.EXISTING,
@@ -243,19 +262,20 @@ def export(
     root: Path, system: str, sheet: Path, out: Path, column: str | None, assignment: str | None
 ) -> None:
     """Write grades.csv and feedback.zip, to upload to your LMS."""
-    if column and system != "canvas":
-        raise click.UsageError("--column is for Canvas. A Moodle worksheet has one grade column.")
     if (out / "grades.csv").resolve() == (source := sheet.resolve()):
         raise InputError(f"That would overwrite {sheet}. Name another folder with --out.")
     from relu_riddles.course import exporting
     from relu_riddles.course.layout import open_course
+    from relu_riddles.lms.rosters import read_grade_sheet
     from relu_riddles.views.terminal import print_table
 
     with open_course(root, assignment, options.pack_folder()) as opened:
-        grade_sheet = exporting.read_grade_sheet(system, source, column or opened.assignment)
-        done = exporting.export(opened, grade_sheet)
-    save(out / "grades.csv", done.grades)
-    save(out / "feedback.zip", done.feedback)
+        lms = systems.systems()[system]
+        grade_sheet = read_grade_sheet(lms, source, opened.assignment, column)
+        done = exporting.export(opened, lms, grade_sheet)
+    for name, content in (("feedback.zip", done.feedback), ("grades.csv", done.grades)):
+        opened.save(out / name, content)
+        say(f"Wrote {out / name}", err=True)
     grades, files = counted(done.graded, "grade"), counted(done.feedback_files, "feedback file")
     say(f"Exported {grades} and {files}; {done.scale}.")
     print_table(
@@ -264,7 +284,7 @@ def export(
         done.left_out,
     )
     print_table("Exported, but look at these", ["student", "name", "why"], done.warnings)
-    say("", _UPLOADING[system] if done.graded else "There is no grade to upload.")
+    say("", grade_sheet.how_to_upload if done.graded else "There is no grade to upload.")
 
 
 @click.command()
@@ -284,13 +304,14 @@ def demo(folder: Path | None) -> None:
         from relu_riddles.course.demo import run_demo
         from relu_riddles.course.feedback import write_class_page
         from relu_riddles.course.layout import open_course
-        from relu_riddles.course.results import read_classroom
+        from relu_riddles.course.results import classroom_of
+        from relu_riddles.course.settling import settle
         from relu_riddles.views import terminal
         from relu_riddles.views.classroom import score_table
 
         root = run_demo(folder, options.pack_folder(), workers, say)
     with open_course(root) as opened:
-        classroom = read_classroom(opened)
+        classroom = classroom_of(settle(opened))
         write_class_page(opened, classroom, root / "class.html")
     terminal.print_table(*score_table(classroom))
     say(

@@ -2,10 +2,13 @@
 
 import secrets
 import sys
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import click
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.cli import options
 from relu_riddles.cli.common import Exit, keep_traceback, say, say_json, start_loading_torch
 from relu_riddles.common.disk import write_whole, zipped
@@ -34,22 +37,33 @@ def grade(
     with WorkerPool(jobs or available_cores()) as workers:
         workers.start(len(paths))
         from relu_riddles.grading.config import GradingConfig, confinement_for
+        from relu_riddles.model.report import Report
         from relu_riddles.model.settings import Settings
+        from relu_riddles.submission.manifest import riddles_of_zip
         from relu_riddles.views.terminal import print_report
 
         resolved = [
             path.resolve() if path.is_dir() and not path.is_symlink() else path for path in paths
         ]
-        config = GradingConfig(pack, Settings(), confinement_for(pack, resolved, unconfined))
+
+        def pack_of(path: Path) -> Pack:
+            """A submit zip says which riddles it answers, unless --riddle does."""
+            return pack if riddles else pack.choose(riddles_of_zip(path, pack))
+
+        def reports() -> Iterator[tuple[Pack, Report]]:
+            for own, group in groupby(resolved, pack_of):
+                config = GradingConfig(own, Settings(), confinement_for(own, resolved, unconfined))
+                yield from ((own, report) for report in workers.grade(config, list(group)))
+
         faulty, unreadable = False, True
-        for index, report in enumerate(workers.grade(config, resolved)):
+        for index, (own, report) in enumerate(reports()):
             faulty, unreadable = faulty or report.faulty, unreadable and report.unreadable
             keep_traceback(report.tracebacks)
             if as_json:
                 say_json(report.published())
             else:
                 say(*[""] * bool(index), f"==== {one_line(str(paths[index]))}", "")
-                print_report(report, pack.riddles, options.shell(paths[index]), unfolded=True)
+                print_report(report, own.riddles, options.shell(paths[index]), unfolded=True)
     sys.exit(Exit.FAULT if faulty else Exit.BAD_INPUT if unreadable else Exit.DONE)
 
 
@@ -64,6 +78,7 @@ def grade(
 )
 @options.assignment
 @click.option("--gradescope", is_flag=True, help="Also write an autograder for Gradescope.")
+@click.option("--leaderboard", is_flag=True, help="Let Gradescope rank the smallest networks.")
 @options.riddles
 @options.pack
 def release(
@@ -71,14 +86,18 @@ def release(
     root: Path | None,
     assignment: str | None,
     gradescope: bool,
+    leaderboard: bool,
     riddles: tuple[str, ...],
 ) -> None:
     """Write the package that students install. It has no solutions."""
     if assignment and not root:
         raise click.UsageError("--assignment needs --course.")
+    if leaderboard and not gradescope:
+        raise click.UsageError("--leaderboard needs --gradescope.")
     if riddles and root:
         raise click.UsageError("A course has its own riddles. Choose them with `course init`.")
     start_loading_torch()
+    from relu_riddles.catalogue.generating import handed_out, variants_from
     from relu_riddles.model.settings import Settings
     from relu_riddles.packs.verify import require_sound
     from relu_riddles.packs.wheel import write_wheel
@@ -88,9 +107,10 @@ def release(
 
         with open_course(root, assignment, options.pack_folder()) as course:
             pack, settings, assignment = course.pack, course.settings, course.assignment
-            seed = course.store.seed
+            seed, variants = course.store.seed, handed_out(pack, course.folder("source"))
     else:
         pack, settings, seed = options.chosen_pack(riddles), Settings(), ""
+        variants = variants_from(pack, seed=None)
     for warning in require_sound(pack, settings):
         say(warning, err=True)
     wheel = write_wheel(pack, folder)
@@ -103,7 +123,7 @@ def release(
 
     if assignment:
         files, path = (
-            CourseHandout(pack, settings, assignment).files(),
+            CourseHandout(pack, settings, assignment, variants).files(),
             folder / f"{assignment}.zip",
         )
         path.write_bytes(zipped({name: text.encode() for name, text in files.items()}))
@@ -111,7 +131,11 @@ def release(
     if gradescope:
         path = folder / "autograder.zip"
         write_whole(
-            path, autograder_zip(pack, settings, seed or secrets.token_hex(32), wheel), 0o600
+            path,
+            autograder_zip(
+                pack, settings, seed or secrets.token_hex(32), wheel, variants, leaderboard
+            ),
+            0o600,
         )
         say(
             "",
@@ -136,7 +160,7 @@ def verify(write: bool, riddles: tuple[str, ...]) -> None:
     outcomes = verifier.verify(pack, Settings())
     status = Exit.DONE
     for outcome in outcomes:
-        if faults := [*outcome.problems, *outcome.outdated]:
+        if faults := [*outcome.problems, *outcome.warnings]:
             status = Exit.NOT_PASSED
         click.secho("FAILED  " if faults else "ok      ", fg="red" if faults else "green", nl=False)
         say(outcome.subject, *(f"          {fault}" for fault in faults))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from relu_riddles.model.pack import Pack, open_pack
+from relu_riddles.catalogue.pack import Pack, open_pack
 from relu_riddles.views.prompt import Shell
 
 ANY_PATH = click.Path(path_type=Path, readable=False)

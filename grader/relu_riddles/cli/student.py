@@ -19,6 +19,7 @@ from relu_riddles.cli.common import (
     stop,
 )
 from relu_riddles.common.errors import InputError
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.student.hints import hints
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def check(
     """
     pack = options.chosen_pack()
     if not path.exists():
-        riddle, _, check_name = str(path).partition(".")
+        riddle, check_name = (named := CheckId(path)).riddle, named.name
         known = pack.offers_riddle(riddle) and [rule.name for rule in pack.riddle(riddle).checks]
         if not known or check_name not in ("", *known):
             raise InputError(f"{path} does not exist, and it is not a riddle of `riddles list`.")
@@ -92,7 +93,7 @@ def check(
             say_json(report.published())
         else:
             terminal.print_report(report, pack.riddles, shell, unfolded, quiet)
-            terminal.print_next_step(report, pack.riddles, shell)
+            terminal.print_next_action(report, pack.riddles, shell)
         if html:
             from relu_riddles.views.pages import report_page
 
@@ -144,20 +145,17 @@ def submit(path: Path, student: str | None, zip_file: Path | None) -> None:
     """Check your work and hand it in. It need not be finished."""
     start_loading_torch()
     from relu_riddles.course.delivery import deliver
-    from relu_riddles.model.settings import SETTINGS_FILE
     from relu_riddles.student.self_check import self_check_config
-    from relu_riddles.student.submit import NotHandedIn, prepare_hand_in
+    from relu_riddles.student.submit import NotHandedIn, prepare_hand_in, require_one_assignment
     from relu_riddles.views import terminal
 
-    fetched = sorted(str(settings.parent) for settings in path.glob(f"*/{SETTINGS_FILE}"))
-    if fetched and not (zip_file or (path / SETTINGS_FILE).exists()):
-        places = " or ".join(fetched)
-        raise InputError(f"The assignment is in {places}. Run `riddles submit` there.")
+    if not zip_file:
+        require_one_assignment(path)
     shell, path = options.shell(path), path.resolve()
     config = replace(self_check_config(path, options.chosen_pack()), on_slow_call=say_aside)
     hand_in = prepare_hand_in(path, config)
     terminal.print_report(hand_in.report, config.pack.riddles, shell)
-    trouble = hand_in.missing or hand_in.report.attention
+    trouble = hand_in.warnings
     for line in trouble:
         click.secho(f"\nWARNING: {line}", fg="red", bold=True, err=True)
     try:

@@ -43,6 +43,32 @@ def explain(riddle_id: str, path: Path, at: str | None, arguments: tuple[str, ..
 
 @click.command()
 @click.argument("riddle_id", metavar="ID")
+@click.option("--student", required=True, metavar="ID", help="Your student id.")
+@click.option("--at", metavar="X[,Y...]", help="Follow this input through every neuron.")
+@options.html
+@options.pack
+def given(riddle_id: str, student: str, at: str | None, html: Path | None) -> None:
+    """Show the network that a riddle gives to you."""
+    from relu_riddles.lab.explaining import way_through
+    from relu_riddles.student.own_variant import network_of
+    from relu_riddles.views.given import given_page, weight_tables
+    from relu_riddles.views.terminal import print_table
+
+    riddle = options.chosen_pack().riddle(riddle_id)
+    riddle = riddle.with_given(network_of(riddle.id, student, options.chosen_pack))
+    if at:
+        say(way_through(riddle, at))
+    else:
+        for table in weight_tables(riddle):
+            print_table(*table)
+    if html:
+        save(html, given_page(riddle, student))
+    elif not at:
+        say("", "For a picture, add --html FILE. To follow an input, add --at.")
+
+
+@click.command()
+@click.argument("riddle_id", metavar="ID")
 @click.option(
     "--html",
     type=options.OUTPUT,

@@ -1,6 +1,7 @@
 """Ways to write files."""
 
 import io
+import tempfile
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,11 +20,16 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 def write_whole(path: Path, data: bytes, mode: int = 0o644) -> None:
     """Replace a file in one step: a reader sees the old or the new one, even after a kill."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(".riddles-draft")
-    draft.unlink(missing_ok=True)
-    draft.write_bytes(data)
-    draft.chmod(mode)
-    draft.replace(path)
+    # Each writer has a draft of its own, which only its owner can read until it is whole.
+    descriptor, name = tempfile.mkstemp(prefix=".riddles-draft-", dir=path.parent)
+    draft = Path(name)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+        draft.chmod(mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

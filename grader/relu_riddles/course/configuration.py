@@ -6,9 +6,9 @@ from pathlib import Path
 
 import tomlkit
 
+from relu_riddles.catalogue.pack import Pack, bundled_pack
 from relu_riddles.common.errors import InputError
 from relu_riddles.course.layout import CONFIG_FILE, Course, settings_name
-from relu_riddles.model.pack import Pack, bundled_pack
 
 _HOOK = """\
 # ReLU Riddles: `nbgrader autograde` and the formgrader hand its assignments to its own

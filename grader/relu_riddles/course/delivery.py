@@ -6,8 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from relu_riddles.model.settings import Settings
-from relu_riddles.student.submit import ZIP_NAME, HandIn, write_zip
+from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, Settings
+from relu_riddles.student.last_hand_in import remember
+from relu_riddles.student.submit import ZIP_NAME, HandIn, folder_of, write_zip
 
 _NO_NBGRADER = (
     "Your course takes work through nbgrader, which is not installed here. To hand in that way, "
@@ -27,7 +28,15 @@ def deliver(
     hand_in: HandIn, path: Path, settings: Settings, student: str | None, zip_file: Path | None
 ) -> Delivery:
     """With a `zip_file`, the exchange is not looked for. Raises NotHandedIn."""
-    folder, lead = path if path.is_dir() else path.parent, ""
+    delivery = _deliver(hand_in, folder_of(path), settings, student, zip_file)
+    remember(folder_of(path), hand_in.report, delivery.time)
+    return delivery
+
+
+def _deliver(
+    hand_in: HandIn, folder: Path, settings: Settings, student: str | None, zip_file: Path | None
+) -> Delivery:
+    lead = ""
     if zip_file is None:
         zip_file, lead = folder / ZIP_NAME, "There is no nbgrader exchange here. "
         if sys.platform == "win32":  # nbgrader's exchange does not work there
@@ -38,7 +47,8 @@ def deliver(
             if app := find_exchange(folder, settings):
                 course, time = send(app, hand_in, student)
                 who = f" as {student}" if student else ""
-                return Delivery(time, f"Handed in to {course}{who}. The exchange has these files.")
+                assignment = hand_in.assignment or DEFAULT_ASSIGNMENT
+                return Delivery(time, f"Handed in to {course}{who}, assignment {assignment}.")
         elif _expects_an_exchange(folder, settings):
             lead = _NO_NBGRADER
     student = student or getpass.getuser()

@@ -9,13 +9,15 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 from nbgrader.plugins import CsvExportPlugin
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.disk import write_files
 from relu_riddles.course.assignment import add_assignment
-from relu_riddles.course.autograde import Options, grade_course
 from relu_riddles.course.exchange import exchange_step, send
+from relu_riddles.course.grades_csv import grades_csv
+from relu_riddles.course.grading_run import Options, grade_course
 from relu_riddles.course.layout import CONFIG_FILE, Course, open_course
+from relu_riddles.course.settling import settle
 from relu_riddles.grading.pool import WorkerPool
-from relu_riddles.model.pack import Pack
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.packs.cells import answer_id
 from relu_riddles.packs.verify import near_misses, solutions
@@ -66,7 +68,9 @@ def run_demo(
         GenerateFeedback(coursedir=course.directory, parent=course.app).start()
         exchange_step(course.app, course.assignment, "ReleaseFeedback").start()
         with Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
-            CsvExportPlugin(parent=course.app, to=str(root / "grades.csv")).export(gradebook)
+            states = {course.assignment: settle(course)}
+            grades = grades_csv(CsvExportPlugin(), gradebook, states)
+        course.save(root / "grades.csv", grades)
         say("Students: nbgrader fetch_feedback")
         for home in homes.values():
             _as_student(course, "FetchFeedback", home).start()

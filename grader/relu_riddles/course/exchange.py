@@ -1,22 +1,26 @@
-"""Hand work in through nbgrader's exchange, and see that it has arrived."""
+"""The student's side of nbgrader's exchange: hand work in, and see that it has arrived."""
 
+import json
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeFactory
-from nbgrader.exchange.default import Exchange
-from nbgrader.utils import ignore_patterns
+from nbgrader.exchange.default import Exchange, ExchangeFetchFeedback
+from nbgrader.utils import get_username, ignore_patterns
 from traitlets.config import Config
 
 from relu_riddles.common.disk import write_files
 from relu_riddles.common.errors import InputError
 from relu_riddles.course.layout import load_app
+from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, Settings
 from relu_riddles.student.submit import HandIn, NotHandedIn
+from relu_riddles.submission.names import MANIFEST
 
 
 def find_exchange(folder: Path, settings: Settings) -> Any:
@@ -57,6 +61,9 @@ def send(app: Any, hand_in: HandIn, student: str | None) -> tuple[str, str]:
         app.update_config(Config({"Exchange": where}))
         submit = exchange_step(app, assignment, "Submit", student, **where)
         _require_nothing_dropped(submit.coursedir, Path(stage, assignment))
+        if student and student != (login := get_username()):
+            said = {"version": 1, "student": student, "login": login}
+            Path(stage, assignment, MANIFEST).write_text(json.dumps(said))
         app.log.disabled = True  # what it would log, it also raises
         try:
             submit.start()
@@ -91,3 +98,24 @@ def _require_arrival(folder: Path, hand_in: HandIn) -> None:
         arrived = (folder / name).is_file() and (folder / name).read_bytes() == data
         if not arrived and not name.endswith((".md", ".toml")):
             raise NotHandedIn(f"{name} did not arrive whole in the exchange.")
+
+
+def members_page(released: Path, assignment: str, student: str) -> Path:
+    """Where feedback lies for a member of a group who has not handed in. Only they can read it."""
+    return released / f"{student}+{assignment}.html"
+
+
+@cache
+def fetch_members_feedback() -> None:
+    """Make `nbgrader fetch_feedback` fetch that page too. It knows only of one's own hand-ins."""
+    stock = ExchangeFetchFeedback.init_src
+
+    def init_src(command: Any) -> None:
+        stock(command)
+        page = members_page(
+            Path(command.outbound_path), command.coursedir.assignment_id, get_username()
+        )
+        if os.access(page, os.R_OK) and not command.feedback_files:
+            command.feedback_files.append((Path(NOTEBOOK).stem, "group", str(page)))
+
+    ExchangeFetchFeedback.init_src = init_src

@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from relu_riddles.common.disk import zipped
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import number
-from relu_riddles.course.adjusting import adjust_gradebook
+from relu_riddles.course.concerns import status_concern
 from relu_riddles.course.feedback import feedback_for
-from relu_riddles.course.gradebook import open_gradebook
 from relu_riddles.course.layout import Course
-from relu_riddles.course.results import read_classroom
-from relu_riddles.lms import canvas, moodle
-from relu_riddles.lms.listed import Listed
-from relu_riddles.lms.matching import Matcher
-from relu_riddles.lms.sheets import read_sheet
+from relu_riddles.course.results import classroom_of
+from relu_riddles.course.settling import settle
+from relu_riddles.course.state import State, speaks_for
+from relu_riddles.lms.listed import ListedStudent
+from relu_riddles.lms.protocol import GradeSheet, Lms
 from relu_riddles.model.classroom import Classroom, Student
-
-GradeSheet = canvas.GradeSheet | moodle.GradeSheet
-_BEST_ENDINGS = (".zip", ".ipynb", ".html", ".py")
 
 
 @dataclass
@@ -35,105 +30,88 @@ class Export:
     warnings: list[tuple[str, str, str]] = field(default_factory=list)
 
 
-def read_grade_sheet(system: str, path: Path, column: str) -> GradeSheet:
-    if system == "canvas":
-        if sheet := read_sheet(path, canvas.is_gradebook):
-            return canvas.GradeSheet(sheet, column)
-        raise InputError(
-            f"{path} is not Canvas's gradebook export: it has no header with Student, ID and "
-            "Section. In Canvas, open Grades, and choose Export."
-        )
-    if sheet := read_sheet(path, moodle.is_worksheet):
-        return moodle.GradeSheet(sheet)
-    raise InputError(
-        f"{path} is not Moodle's grading worksheet: it has no header with Identifier and Grade. In "
-        "Moodle, turn on the assignment's offline grading worksheet, and download that."
-    )
-
-
-def export(course: Course, sheet: GradeSheet) -> Export:
-    adjust_gradebook(course)
-    classroom = read_classroom(course)
+def export(course: Course, lms: Lms, sheet: GradeSheet) -> Export:
+    classroom = classroom_of(state := settle(course))
     if not classroom.total:
         raise InputError(f"{course.assignment} has no points, so its scores cannot be scaled.")
-    with open_gradebook(course) as book:
-        matches = Matcher(book.people(), course.store.lms_keys(), {}).of_rows(sheet.students)
     by_id = {student.id: student for student in classroom.students}
     done = Export(scale=f"{number(classroom.total)} points are {number(sheet.maximum)} in the LMS")
-    scores, exported = {}, {}
-    for row, match in zip(sheet.students, matches, strict=True):
-        student = by_id.get(match or "")
-        why = _why_unscored(student) if student else "Nobody in the course matches this row."
-        if not student or (why := why or sheet.why_closed(row)):
-            done.left_out.append((match or row.ids[0], row.name, why))
-            continue
-        score, notes = (
-            student.final * sheet.maximum / classroom.total,
-            [*map(str, student.attention)],
-        )
-        if sheet.caps_scores and round(score, 2) > sheet.maximum:
-            notes.append(
-                f"Moodle accepts no grade above the maximum, so {score:.2f} was lowered to it."
-            )
-            score = sheet.maximum
-        scores[row.row.line], exported[student.id] = score, row
-        done.warnings += [(student.id, student.name, " ".join(notes))] if notes else []
-    unlisted = [s for s in classroom.students if s.handed_in and s.id not in matches]
-    done.left_out += [(s.id, s.name, _why_unlisted(s)) for s in unlisted]
-    if isinstance(sheet, canvas.GradeSheet):
-        files = dict(_for_canvas(course, classroom, exported, done))
-    else:
-        files = {
-            moodle.feedback_name(row): feedback_for(course, classroom, by_id[student]).page()
-            for student, row in exported.items()
-        }
-    done.grades, done.graded = sheet.filled(scores), len(scores)
+    grades, listed = {}, set()
+    served: dict[str, ListedStudent | None] = {}
+    for row, match in zip(
+        sheet.students, state.roster.students_to_grade(sheet.students), strict=True
+    ):
+        listed.add(match)
+        if not (student := by_id.get(match or "")):
+            done.left_out.append((row.ids[0], row.name, "Nobody in the course matches this row."))
+        elif not student.is_whole:
+            done.left_out.append((student.id, row.name, _why_unscored(student)))
+        elif why := sheet.why_dropped(row):
+            done.left_out.append((student.id, row.name, why))
+        else:
+            grade = sheet.grade(row, student.final * sheet.maximum / classroom.total)
+            grades[row.line.number], served[student.id] = grade.value, row
+            concerns = [*student.attention, *([status_concern(row.status)] if row.status else [])]
+            if notes := [*map(str, dict.fromkeys(concerns)), *grade.warnings]:
+                done.warnings.append((student.id, student.name, " ".join(notes)))
+    for student in classroom.students:
+        if student.handed_in and student.id not in listed:
+            is_anonymous = student.id in state.stand_ins and not student.name
+            done.left_out.append((student.id, student.name, _why_unlisted(student, is_anonymous)))
+            if is_anonymous and student.is_whole:
+                served[student.id] = None
+    files = dict(_feedback(state, classroom, lms, sheet, served, done))
+    done.grades, done.graded = sheet.filled(grades), len(grades)
     done.feedback, done.feedback_files = zipped(files), len(files)
     return done
 
 
 def _why_unscored(student: Student) -> str:
-    """Why the student has no whole score. A part of one would count the rest as zero."""
-    if student.scores and None not in student.scores.values():
+    if student.is_whole:
         return ""
-    lead = [] if student.outdated else ["Some checks have no score."]
-    return " ".join(
-        [*(lead if student.handed_in else ["Handed in nothing."]), *map(str, student.attention)]
-    )
+    lead = "Some checks have no score." if student.handed_in else "Handed in nothing."
+    said = student.handed_in and (student.waiting or student.unconfirmed)
+    return " ".join([*([] if said else [lead]), *map(str, student.attention)])
 
 
-def _why_unlisted(student: Student) -> str:
+def _why_unlisted(student: Student, is_anonymous: bool) -> str:
     score = _why_unscored(student) or f"The score is {number(student.final)}."
-    if student.id.startswith("anon_"):
+    if is_anonymous:
         return (
-            f"This work is anonymous, so it matches no row of the sheet. {score} Enter it in "
-            "SpeedGrader, or import a download with names."
+            f"This work is anonymous, so it matches no row of the sheet. {score} Enter it in the "
+            "LMS, or import a download with names."
         )
     return f"The sheet has no row for this student. {score}"
 
 
-def _for_canvas(
-    course: Course, classroom: Classroom, exported: Mapping[str, Listed], done: Export
+def _feedback(
+    state: State,
+    classroom: Classroom,
+    lms: Lms,
+    sheet: GradeSheet,
+    served: Mapping[str, ListedStudent | None],
+    done: Export,
 ) -> Iterator[tuple[str, bytes]]:
-    """One file for each hand-in. Canvas shows it under the name of one of the student's own."""
-    imports, served = course.store.imported.all(), set()
-    newest_first = sorted(imports, key=lambda student: -imports[student].upload)
-    students = {student.id: student for student in classroom.students}
-    for student in (students[s] for s in newest_first if s in students):
-        origin, hand_in = imports[student.id], student.group or (student.id,)
-        wanted = student.id in exported or (student.id.startswith("anon_") and student.graded)
-        if wanted and origin.attachments and hand_in not in served:
-            served.add(hand_in)
-            attachment, file = min(origin.attachments.items(), key=_preference)
-            user_id = origin.lms_key.partition(":")[2]
-            name = canvas.feedback_name(student.name, user_id, attachment, file)
-            yield name, feedback_for(course, classroom, student).as_file(file)
-    for student in map(students.__getitem__, exported):
-        if (student.group or (student.id,)) not in served:
-            why = "No feedback file: Canvas needs a file of theirs from an imported download."
-            done.warnings.append((student.id, student.name, why))
+    """One file for each name. A group's shows the score of the group, and not a member's own."""
+    by_name: dict[str, list[Student]] = {}
+    for student in classroom.students:
+        if student.id in served and (standing := state.standings.get(student.id)):
+            own = [h for h in standing.hand_ins if h.received.source.system == lms.name]
+            team = next((h.received.source for h in own if h.named.group), None)
+            if name := sheet.feedback_name(
+                served[student.id], [h.received.source for h in own], team
+            ):
+                by_name.setdefault(name, []).append(student)
+            else:
+                why = "No feedback file: the LMS needs its numbers from an imported download."
+                done.warnings.append((student.id, student.name, why))
 
+    def is_personal(student: Student) -> tuple[bool, bool]:
+        has_own = any(not given.group for given in state.manual.own[student.id].values())
+        return has_own, not speaks_for(state.standings[student.id], student.id)
 
-def _preference(attachment: tuple[int, str]) -> tuple[list[bool], int]:
-    place, file = attachment
-    return [not file.lower().endswith(ending) for ending in _BEST_ENDINGS], -place
+    for name, students in by_name.items():
+        yield (
+            name,
+            feedback_for(state.course, classroom, min(students, key=is_personal)).as_file(name),
+        )

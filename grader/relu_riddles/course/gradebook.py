@@ -23,7 +23,7 @@ _STUDENT, _SUBMISSION = _TABLES["student"], _TABLES["submitted_assignment"]
 _SHEET, _GRADE, _COMMENT = _TABLES["submitted_notebook"], _TABLES["grade"], _TABLES["comment"]
 _CELL = _TABLES["base_cell"]
 
-Row = dict[str, Any]
+Values = dict[str, Any]
 
 
 @contextmanager
@@ -55,12 +55,17 @@ def require_current_schema(url: str) -> None:
                 connection.execute(sql.select(table).limit(0))
 
 
+def sqlite_file(url: str) -> Path | None:
+    """The gradebook's file, unless a server keeps it."""
+    address = sql.make_url(url)
+    return Path(address.database or "") if address.get_backend_name() == "sqlite" else None
+
+
 @contextmanager
 def open_gradebook(course: Course) -> Iterator["Book"]:
     url = course.directory.db_url
-    address = sql.make_url(url)
-    if address.get_backend_name() == "sqlite" and not Path(address.database or "").exists():
-        raise InputError(f"The gradebook {address.database} is missing. {_INIT_AGAIN}")
+    if (path := sqlite_file(url)) and not path.exists():
+        raise InputError(f"The gradebook {path} is missing. {_INIT_AGAIN}")
     require_current_schema(url)
     with _connected(url) as connection:
         yield Book(connection, course.assignment)
@@ -77,7 +82,7 @@ class Book:
 
     def __init__(self, connection: sql.Connection, name: str) -> None:
         self._run = connection.execute
-        self.commit, self.rollback = connection.commit, connection.rollback
+        self.commit = connection.commit
         assignment, notebook = _TABLES["assignment"], _TABLES["notebook"]
         found = self._run(
             sql.select(assignment.c.id, notebook.c.id, assignment.c.duedate)
@@ -91,9 +96,8 @@ class Book:
         graded = [*self._cells("grade_cells"), *self._cells("task_cells")]
         self.points: dict[str, float] = {cell.name: cell.max_score for cell in graded}
         self._grade_cells = {cell.name: cell.id for cell in graded}
-        self._answer_cells = [
-            c.id for c in self._cells("solution_cells") + self._cells("task_cells")
-        ]
+        answers = [*self._cells("solution_cells"), *self._cells("task_cells")]
+        self._answer_cells = {cell.name: cell.id for cell in answers}
 
     def people(self) -> dict[str, Person]:
         return {
@@ -101,24 +105,24 @@ class Book:
             for s in self._run(sql.select(_STUDENT).order_by(_STUDENT.c.id))
         }
 
-    def entries(self, students: Collection[str] | None = None) -> dict[str, GradebookEntry]:
-        """Read the entry of each student with a submission, among `students` or among all."""
+    def entries(self) -> dict[str, GradebookEntry]:
+        """Read the entry of each student with a submission."""
         marks: dict[str, dict[str, Mark]] = {}
         names = {identifier: name for name, identifier in self._grade_cells.items()}
         scores = (_GRADE.c.auto_score, _GRADE.c.manual_score, _GRADE.c.extra_credit)
-        query = self._sheets(students, _GRADE.c.cell_id, *scores).join(_GRADE)
+        query = self._sheets(_GRADE.c.cell_id, *scores, _GRADE.c.needs_manual_grade).join(_GRADE)
         query = query.where(_GRADE.c.cell_id.in_(names))  # lets it use the table's only index
         for student, cell, *values in self._run(query).all():
             marks.setdefault(student, {})[names[cell]] = Mark(*values)
         times = (_SUBMISSION.c.timestamp, _SUBMISSION.c.extension)
-        query = self._sheets(students, *times, _SHEET.c.late_submission_penalty, _SHEET.c.flagged)
+        query = self._sheets(*times, _SHEET.c.late_submission_penalty, _SHEET.c.flagged)
         return {
             s: GradebookEntry(marks.get(s, {}), *values) for s, *values in self._run(query).all()
         }
 
     def comments(self) -> dict[str, dict[str, str]]:
         """What was written by hand, by student and then by the name of the cell."""
-        query = self._sheets(None, _CELL.c.name, _COMMENT.c.manual_comment)
+        query = self._sheets(_CELL.c.name, _COMMENT.c.manual_comment)
         query = query.join(_COMMENT).join(_CELL, _CELL.c.id == _COMMENT.c.cell_id)
         found: dict[str, dict[str, str]] = {}
         for student, cell, text in self._run(query.where(_COMMENT.c.manual_comment != "")).all():
@@ -147,7 +151,7 @@ class Book:
         self._upsert(_STUDENT, ["id"], rows)
 
     def store(self, entries: Mapping[str, GradebookEntry]) -> None:
-        """Write the entries, but never a manual score, a comment or extra credit."""
+        """Write the entries. Hold the lock since they were read, or a manual score may be lost."""
         self.enrol(dict.fromkeys(entries, Person()))
         submissions = self._upsert(
             _SUBMISSION,
@@ -168,26 +172,53 @@ class Book:
             ],
         )
         grades = [
-            # As in nbgrader, a manual score is up for review once the work is graded again.
             {"notebook_id": sheet, "cell_id": self._grade_cells[name], "auto_score": mark.auto}
-            | {"needs_manual_grade": mark.auto is None or mark.manual is not None}
+            | {"manual_score": mark.manual, "extra_credit": mark.extra}
+            | {"needs_manual_grade": mark.to_review}
             for sheet, s in zip(sheets, entries.values(), strict=True)
             for name, mark in s.marks.items()
         ]
-        comments = [{"notebook_id": s, "cell_id": c} for s in sheets for c in self._answer_cells]
+        cells = self._answer_cells.values()
+        comments = [{"notebook_id": sheet, "cell_id": cell} for sheet in sheets for cell in cells]
         self._upsert(_GRADE, ["notebook_id", "cell_id"], grades)
         self._upsert(_COMMENT, ["notebook_id", "cell_id"], comments)
+
+    def add_comments(self, comments: Mapping[str, Mapping[str, str]]) -> None:
+        """Write comments, by student and then by the name of the cell."""
+        rows = [
+            {"notebook_id": sheet, "cell_id": self._answer_cells[cell], "manual_comment": text}
+            for student, sheet in self._run(self._sheets(_SHEET.c.id)).all()
+            for cell, text in comments.get(student, {}).items()
+        ]
+        self._upsert(_COMMENT, ["notebook_id", "cell_id"], rows)
+
+    def withdraw(self, students: Collection[str]) -> None:
+        """Delete these students' entries."""
+        theirs = (
+            _SUBMISSION.c.student_id.in_(students),
+            _SUBMISSION.c.assignment_id == self._assignment,
+        )
+        submissions = sql.select(_SUBMISSION.c.id).where(*theirs)
+        sheets = sql.select(_SHEET.c.id).where(_SHEET.c.assignment_id.in_(submissions))
+        for table in (_GRADE, _COMMENT):
+            self._run(sql.delete(table).where(table.c.notebook_id.in_(sheets)))
+        self._run(sql.delete(_SHEET).where(_SHEET.c.assignment_id.in_(submissions)))
+        self._run(sql.delete(_SUBMISSION).where(*theirs))
+
+    def unenrol(self, students: Collection[str]) -> None:
+        """Delete those of these students who have no entry in any assignment."""
+        unused = _STUDENT.c.id.not_in(sql.select(_SUBMISSION.c.student_id))
+        self._run(sql.delete(_STUDENT).where(_STUDENT.c.id.in_(students), unused))
 
     def _cells(self, kind: str) -> list[Any]:
         query = sql.select(_TABLES[kind], _CELL.c.name).join_from(_TABLES[kind], _CELL)
         return list(self._run(query.where(_CELL.c.notebook_id == self._notebook)).all())
 
-    def _sheets(self, students: Collection[str] | None, *columns: Any) -> Any:
+    def _sheets(self, *columns: Any) -> Any:
         query = sql.select(_SUBMISSION.c.student_id, *columns).join_from(_SUBMISSION, _SHEET)
-        query = query.where(_SHEET.c.notebook_id == self._notebook)
-        return query if students is None else query.where(_SUBMISSION.c.student_id.in_(students))
+        return query.where(_SHEET.c.notebook_id == self._notebook)
 
-    def _upsert(self, table: sql.Table, keys: list[str], rows: list[Row]) -> list[str]:
+    def _upsert(self, table: sql.Table, keys: list[str], rows: list[Values]) -> list[str]:
         """Update rows in place, so that their other columns and their ids stay. Gives the ids."""
         if not rows:
             return []
@@ -210,5 +241,5 @@ class Book:
 
 
 def _unquoted(text: str) -> str | None:
-    """Text that is fit for `nbgrader export`, which does not quote: a comma would shift a score."""
+    """Text that is fit for nbgrader's own export, which does not quote: a comma shifts a score."""
     return " ".join(text.replace(",", " ").replace('"', "'").split()).lstrip("=+-@ ")[:128] or None

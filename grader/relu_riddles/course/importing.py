@@ -1,148 +1,157 @@
-"""Put work from zips into `submitted/`, as `nbgrader collect` would."""
+"""Take in the work in zips. Importing only adds, so the order of the zips does not matter."""
 
-import hashlib
-import secrets
-import shutil
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from msgspec.structs import replace
-
-from relu_riddles.common.disk import write_files
-from relu_riddles.common.text import one_line
-from relu_riddles.course.gradebook import Book, open_gradebook
+from relu_riddles.common.text import counted, one_line
+from relu_riddles.course import folders
+from relu_riddles.course.counting import Owned, Standing, each_owner
 from relu_riddles.course.layout import Course
-from relu_riddles.course.store import Imported
+from relu_riddles.course.records import Received
+from relu_riddles.course.settling import changing, settle
+from relu_riddles.course.state import roster_of
 from relu_riddles.lms.downloads import Download, Upload
-from relu_riddles.lms.matching import Matcher, Person, namesakes_among
-from relu_riddles.lms.sheets import letters
+from relu_riddles.lms.matching import Roster
+from relu_riddles.lms.source import ZIP, Source
 from relu_riddles.model.settings import Limits
 from relu_riddles.submission.archive import Damaged
-from relu_riddles.submission.files import Reader, Submission, Unreadable
-from relu_riddles.submission.names import SECRET, STAMPS, TEXT_ENTRY, is_zip
+from relu_riddles.submission.files import Reader, Unreadable
+from relu_riddles.submission.names import TEXT_ENTRY, is_zip
 
 
 @dataclass
 class Intake:
-    """The result of an import. `placed` holds a student's id, name and what happened.
+    """The result of an import. `added` holds an owner, the source's name, and what follows."""
 
-    `outdated` names those of the unchanged whose work in `submitted/` is a later upload.
-    """
-
-    placed: list[tuple[str, str, str]] = field(default_factory=list)
+    added: list[tuple[str, str, str]] = field(default_factory=list)
     unchanged: int = 0
-    outdated: list[str] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
+    groups: int = 0
 
 
 def import_zips(course: Course, zips: Sequence[Path]) -> Intake:
-    """Import the zips. An upload replaces the one before, unless it is known to be older."""
-    intake = Intake()
-    with course.store.exclusively(), open_gradebook(course) as book:
-        book.lock()
-        book.rollback()
+    intake, uploads = Intake(), 0
+    with changing(course) as book:
+        stored = course.store.hand_ins.all()
+        roster, known = roster_of(course, book, stored), len(stored)
         for path in zips:
-            download, label = Download(), one_line(path.name)
-            with ExitStack() as stack:
-                try:
-                    file = stack.enter_context(open(path, "rb"))
-                    source = hashlib.file_digest(file, "sha256").hexdigest()
-                    download.add(label, file)
-                except (Damaged, OSError) as error:
-                    why = error if isinstance(error, Damaged) else f"cannot be read ({error})"
-                    intake.unplaced.append(f"{label} {why}.")
-                    continue
-                _take_in(course, book, download, source, label, intake)
+            label = one_line(path.name)
+            try:
+                hand_ins = list(_read(course, roster, path, intake.unplaced))
+            except Damaged as damage:
+                intake.unplaced.append(f"{label} {damage}.")
+                continue
+            uploads += len(hand_ins)
+            for received in hand_ins:
+                course.store.add(received)
+            course.store.commit()
+        last = len(course.store.hand_ins)
+    state = settle(course)
+    for standing in each_owner(state.standings):
+        for hand_in in standing.hand_ins:
+            if known <= hand_in.place < last and _is_news(hand_in, standing):
+                owner, name = ", ".join(standing.members), hand_in.received.source.name
+                intake.added.append((owner, name, _what_follows(hand_in, standing)))
+    intake.unchanged, intake.groups = uploads - len(intake.added), len(state.roster.groups)
     return intake
 
 
-def _take_in(
-    course: Course, book: Book, download: Download, source: str, label: str, intake: Intake
-) -> None:
-    people, records = book.people(), course.store.imported.all()
-    groups = course.store.groups()
-    matcher = Matcher(people, course.store.lms_keys(), groups)
-    namesakes = namesakes_among(download.uploads)
-    claims = Counter(upload.id for upload in download.uploads if upload.system == "zip")
-    group_names = set(map(letters, groups))
-    intake.unplaced += download.unplaced
-    if not download.uploads and not download.unplaced:
-        intake.unplaced.append(f"{label} holds no file.")
-    for index, upload in enumerate(download.uploads):
-        try:
-            student = matcher.of_upload(upload, namesakes)
-            if upload.system == "zip" and claims[upload.id] > 1:
-                raise Damaged("shares its id with another zip in there. Import the right one alone")
-            if upload.assignment not in ("", course.assignment):
-                raise Damaged(f"is for the assignment {upload.assignment[:80]!r}")
-            work = _unpacked(upload, course.settings.limits)
-        except Damaged as damage:
-            whose = f"The upload of {upload.name or upload.id[:80]} in {upload.label}"
-            intake.unplaced.append(f"{whose} {damage}.")
-            continue
-        origin, old = f"{source}:{index}", records.get(student) or Imported()
-        present = course.folder("submitted", student).exists()
-        if present and (origin in old.sources or 0 < upload.number < old.upload):
-            intake.unchanged += 1
-            if work.digest() != old.work:
-                intake.outdated.append(f"{student}, in {upload.label}")
-            elif upload.attachments and not old.attachments:
-                course.store.imported.put(student, replace(old, attachments=upload.attachments))
-            continue
-        of_a_group = letters(upload.name) in group_names
-        own_name = "" if of_a_group else upload.name
-        # The gradebook's name is kept if it has one; ours is for the commas that it cannot hold.
-        name = old.name or ("" if people.get(student, Person()).name else own_name)
-        new = replace(old, work=work.digest(), sources=[*old.sources, origin], name=name)
-        if upload.system != "zip" or new.work != old.work:
-            key = "" if of_a_group and upload.system == "moodle" else upload.key
-            new = replace(new, late=upload.late, lms_key=key or old.lms_key)
-        if upload.system == "canvas":
-            new = replace(new, attachments=upload.attachments)
-        # An anonymous id belongs to this assignment alone.
-        canvas_id = upload.id if upload.system == "canvas" and upload.id.isdecimal() else None
-        book.enrol({student: Person(last=own_name, lms_id=canvas_id)})
-        book.commit()
-        if present and new.work == old.work:
-            intake.unchanged += 1
-        else:
-            what = _place(course, student, work) + ("; marked late" if new.late else "")
-            what += "; has a text or link entry" * (TEXT_ENTRY in work.files)
-            intake.placed.append((student, upload.name, what))
-            new = replace(new, time=datetime.now(UTC))
-        records[student] = replace(new, upload=upload.number or old.upload)
-        course.store.imported.put(student, records[student])
+def _read(course: Course, roster: Roster, path: Path, unplaced: list[str]) -> Iterator[Received]:
+    """Keep the files of a zip's uploads. Raises Damaged, before any is kept, to refuse it whole."""
+    limits, label = course.settings.limits, one_line(path.name)
+    download = Download({person.lms_id for person in roster.people.values() if person.lms_id})
+    try:
+        file = open(path, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise Damaged(f"cannot be read ({error.strerror})") from error
+    with file:
+        download.add(label, file)
+        if not (download.uploads or download.unplaced):
+            raise Damaged("holds no file")
+        sources = [u.with_own_word() if _fits(u, limits) else u.source for u in download.uploads]
+        _require_this_assignment(course, roster, sources)
+        unplaced += download.unplaced
+        for upload, source in zip(download.uploads, sources, strict=True):
+            try:
+                if source.system == ZIP and source.assignment not in ("", course.assignment):
+                    raise Damaged(f"is for the assignment {source.assignment[:80]!r}")
+                files = _unpacked(upload, limits)
+            except Damaged as damage:
+                unplaced.append(
+                    f"The upload of {source.name or source.id} in {upload.label} {damage}."
+                )
+            else:
+                work = course.store.keep(files)
+                yield Received(work, source, upload.label, has_text_entry=TEXT_ENTRY in files)
 
 
-def _unpacked(upload: Upload, limits: Limits) -> Submission:
+def _require_this_assignment(course: Course, roster: Roster, sources: list[Source]) -> None:
+    """Refuse another assignment's download. A few students' wrong zips do not make it one."""
+    said = Counter(source.assignment for source in sources if source.assignment)
+    own = said.pop(course.assignment, 0)
+    if said.total() > own and 4 * said.total() >= len(sources):
+        raise Damaged(
+            f"is for the assignment {said.most_common(1)[0][0][:80]!r}, as the work in it says. "
+            "None of it was imported: name the right one with --assignment"
+        )
+    with_these = Roster(roster.people, roster.seats, sources)
+    if 2 * (count := sum(map(with_these.contradicts, sources))) > len(sources):
+        raise Damaged(
+            f"has other numbers for {counted(count, 'student')} than the sheet of "
+            f"{course.assignment}. None of it was imported: name the right assignment with "
+            "--assignment, or run `riddles course roster` with this assignment's own sheet"
+        )
+
+
+def _fits(upload: Upload, limits: Limits) -> bool:
+    return sum(file.size for file in upload.files.values()) <= 3 * limits.submission_mb * 10**6
+
+
+def _unpacked(upload: Upload, limits: Limits) -> folders.Files:
     """Unpack an upload. What cannot be unpacked is kept as it is, for grading to flag."""
-    if sum(file.size for file in upload.files.values()) > 3 * limits.submission_mb * 10**6:
+    if not _fits(upload, limits):
         raise Damaged(f"is far past the limit of {limits.submission_mb} MB")
-    raw = {
-        "upload.zip" if name == ".zip" else name: file.read() for name, file in upload.files.items()
-    }
-    reader = Reader(limits)
+    raw, reader = {name: file.read() for name, file in upload.files.items()}, Reader(limits)
     try:
         for name, data in raw.items():
             reader.add(name, data, folder="" if len(raw) == 1 and is_zip(name) else None)
         files = raw if reader.submission.damage else reader.submission.files
     except Unreadable:
         files = raw
-    # nbgrader would take these two for its own, and so a time from the student's word.
-    return Submission({n: d for n, d in files.items() if n.split("/")[0].lower() not in STAMPS})
+    # A zip can hold both `a` and `a/b`, and a folder cannot.
+    return {
+        name: data
+        for name, data in files.items()
+        if folders.is_work(name) and not any(str(p) in files for p in PurePosixPath(name).parents)
+    }
 
 
-def _place(course: Course, student: str, work: Submission) -> str:
-    target, draft = course.folder("submitted", student), course.store.folder / "incoming"
-    shutil.rmtree(draft, ignore_errors=True)
-    write_files(draft, work.files | {SECRET: secrets.token_hex(64).encode()})
-    what = "new"
-    if target.exists() or target.is_symlink():
-        what = f"replaces the attempt now in {course.shelve(student)}"
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(draft, target)
-    return what
+def _is_news(hand_in: Owned, standing: Standing) -> bool:
+    """A new download shows most work again as it was."""
+    earlier, source = (
+        [h for h in standing.hand_ins if h.place < hand_in.place],
+        hand_in.received.source,
+    )
+    by_order = {
+        order: other.work
+        for other in earlier
+        if (order := other.received.source.order) and other.received.source.system == source.system
+    }
+    if by_order and (source.order or 0) > max(by_order):
+        return hand_in.work != by_order[max(by_order)]
+    return all(other.work != hand_in.work for other in earlier)
+
+
+def _what_follows(hand_in: Owned, standing: Standing) -> str:
+    if standing.counts and standing.counts.work == hand_in.work:
+        what = "replaces earlier work, which is kept" if len(standing.hand_ins) > 1 else "new"
+    elif standing.chosen:
+        what = "kept, but the one that you chose counts"
+    elif all(contender.work != hand_in.work for contender in standing.contenders):
+        what = "kept, but newer work is there"
+    else:
+        what = hand_in.objection or "kept; grading will show whether you must choose"
+    what += "; marked late" * hand_in.received.source.late
+    return what + "; has a text or link entry" * hand_in.received.has_text_entry

@@ -3,13 +3,11 @@
 import glob
 import logging
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +15,11 @@ import sqlalchemy as sql
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
+from relu_riddles.catalogue.pack import Pack, open_pack
+from relu_riddles.common.disk import write_whole
 from relu_riddles.common.errors import InputError
+from relu_riddles.course.folders import DRAFT
 from relu_riddles.course.store import Store, assignments, default_assignment
-from relu_riddles.model.pack import Pack, open_pack
 from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, SETTINGS_FILE, Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -42,7 +42,7 @@ class Course:
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.root, self.assignment)
+        return Store(self.root, self.assignment, self.directory.groupshared)
 
     @cached_property
     def settings(self) -> Settings:
@@ -54,11 +54,36 @@ class Course:
             self.settings.pack and self.root / self.settings.pack, self.settings.riddles
         )
 
+    @property
+    def exchange(self) -> str:
+        """The exchange's folder, or "" if the course leaves it to nbgrader or to a service."""
+        named = self.app.config.Exchange.get("root")
+        return str(self.root / named) if named else ""
+
+    @property
+    def timezone(self) -> str:
+        return str(self.app.config.Exchange.get("timezone", "UTC"))
+
+    def save(self, path: Path, content: bytes) -> None:
+        """Write grades or work, which may go outside the course, for its instructors alone."""
+        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+            path.write_bytes(content)
+        else:
+            write_whole(path, content, 0o660 if self.directory.groupshared else 0o600)
+
+    def others(self) -> list["Course"]:
+        """The course, opened at each of its other assignments."""
+        names = (name for name in assignments(self.root) if name != self.assignment)
+        return [Course(self.app, self.directory, name) for name in names]
+
     def command(self, name: str, *arguments: str) -> str:
         """A `riddles course` command for this assignment, as it is typed in the course's folder."""
-        alone = assignments(self.root) == [self.assignment]
-        which = [] if alone else ["--assignment", self.assignment]
+        which = [] if self._is_alone else ["--assignment", self.assignment]
         return shlex.join(["riddles", "course", name, ".", *arguments, *which])
+
+    @cached_property
+    def _is_alone(self) -> bool:
+        return assignments(self.root) == [self.assignment]
 
     def folder(self, step: str, student: str = ".") -> Path:
         """The assignment's folder in source, release, submitted, autograded or feedback."""
@@ -76,35 +101,13 @@ class Course:
         before, _, after = str(self.folder(step, "\0")).partition("\0")
         paths = sorted(glob.glob(self.pattern(step, students), include_hidden=True))
         found = {path.removeprefix(before).removesuffix(after): Path(path) for path in paths}
-        excluded = [*self.excluded, ".ipynb_checkpoints"]
+        excluded = [*self.excluded, ".ipynb_checkpoints", DRAFT, f"{DRAFT}-old"]
         # Where a course's layout ends with the student, loose files match the pattern too.
         return {s: p for s, p in found.items() if s not in excluded and (after or not p.is_file())}
 
-    @property
+    @cached_property
     def excluded(self) -> set[str]:
         return set(self.directory.student_id_exclude.split(","))
-
-    def share_with_group(self, folder: Path) -> None:
-        """Let the other instructors write to a student's folder, if the course has several."""
-        for shared in (folder, folder.parent) if self.directory.groupshared else ():
-            if shared.stat().st_mode & 0o2770 != 0o2770:
-                shared.chmod(0o2770)
-
-    def shelves(self, student: str) -> Iterator[Path]:
-        """The places for a student's replaced work within the course, used ones first."""
-        lead = "" if self.assignment == DEFAULT_ASSIGNMENT else f"{self.assignment}-"
-        return (Path("replaced", student, f"{lead}{number}") for number in count(1))
-
-    def free_shelf(self, student: str) -> Path:
-        shelf = next(s for s in self.shelves(student) if not (self.root / s).exists())
-        (self.root / shelf).parent.mkdir(parents=True, exist_ok=True)
-        return shelf
-
-    def shelve(self, student: str) -> Path:
-        """Move a student's work out of `submitted/`, and give its new place within the course."""
-        shelf = self.free_shelf(student)
-        shutil.move(self.folder("submitted", student), self.root / shelf)
-        return shelf
 
 
 def settings_name(assignment: str) -> str:

@@ -2,131 +2,72 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterator
+import shutil
+import sqlite3
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import datetime
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 import filelock
 import msgspec
-from msgspec import Struct
 
 from relu_riddles.common.disk import write_whole
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import printable
-from relu_riddles.model.classroom import Matter, StoredReport
+from relu_riddles.course import folders
+from relu_riddles.course.records import Choice, Grading, ManualScore, Posted, Received, Tally
+from relu_riddles.lms.matching import Seat
+from relu_riddles.model.classroom import Answer, StoredReport
 from relu_riddles.model.settings import DEFAULT_ASSIGNMENT
 
 T = TypeVar("T")
+VERSION = 2
 _FOLDER, _OTHERS = ".riddles", "assignments"
+_LOCK_SECONDS = 300
+_WHERE = "FROM record WHERE assignment = ? AND kind = ?"
+_SCHEMA = """CREATE TABLE IF NOT EXISTS record (
+    assignment TEXT, kind TEXT, key TEXT, value TEXT, PRIMARY KEY (assignment, kind, key))"""
 
 
-class Graded(Struct, frozen=True):
-    """The last grading of one student.
+class StoreTable(Generic[T]):
+    """The records of one kind, by their keys, in the order in which they were first put."""
 
-    `work` and `rules` are digests of the work and of the checks, and `fingerprint` covers both and
-    the grader. `scores` are the grader's by cell, and `flagged` says that the gradebook's flag is
-    ours to clear. `author` is the member of the group who handed the work in, if it was another.
-    `earlier_manual` holds the scores that were entered by hand for work that has been replaced.
-    """
+    def __init__(self, store: "Store", assignment: str, kind: str, shape: Any) -> None:
+        self._run, self._where, self._explained = store.run, (assignment, kind), store.explained
+        self._decode = msgspec.json.Decoder(shape).decode
 
-    fingerprint: str
-    scores: dict[str, float | None]
-    flagged: bool
-    attention: list[str]
-    report: msgspec.Raw
-    work: str = ""
-    rules: str = ""
-    author: str = ""
-    earlier_manual: dict[str, float] = {}
-    version: Literal[1] = 1
-
-    def __post_init__(self) -> None:
-        _ = self.results  # a report that cannot be read makes this a damaged record
-
-    @property
-    def results(self) -> StoredReport:
-        return msgspec.json.decode(self.report, type=StoredReport)
-
-
-class Imported(Struct, frozen=True):
-    """The last import for one student. `work` is its digest, and `time` is when it was placed.
-
-    `sources` are the digests of the zips read, and `upload` is Canvas's number of the newest file.
-    `attachments` are the names of the files in Canvas, by their numbers.
-    """
-
-    work: str = ""
-    sources: list[str] = []
-    time: datetime | None = None
-    upload: int = 0
-    lms_key: str = ""
-    name: str = ""
-    late: bool = False
-    attachments: dict[int, str] = {}
-    version: Literal[1] = 1
-
-
-class Enrolled(Struct, frozen=True):
-    """What a roster said of one student for this assignment. `lms_key` is Moodle's number."""
-
-    group: str = ""
-    lms_key: str = ""
-    version: Literal[1] = 1
-
-
-class Timing(Struct, frozen=True):
-    """What decides one student's lateness, apart from nbgrader's stamp. Times are in UTC.
-
-    `first_seen` has the time at which replaced work was handed in, by its digest. An extension
-    runs `until` a time, and was last `written` to the gradebook as this span.
-    """
-
-    first_seen: dict[str, datetime] = {}
-    until: datetime | None = None
-    written: timedelta | None = None
-    version: Literal[1] = 1
-
-
-class _Versioned(Struct):
-    version: int = 1
-
-
-class Records(Generic[T]):
-    """One JSON file for each student."""
-
-    def __init__(self, folder: Path, kind: type[T]) -> None:
-        self.folder, self._kind = folder, kind
-        self.damaged: dict[str, Path] = {}
-
-    def get(self, student: str) -> T | None:
-        """Read a record. A damaged one counts as missing, and is noted in `damaged`."""
-        path = self._path(student)
-        try:
-            data = path.read_bytes()
-            if msgspec.json.decode(data, type=_Versioned).version > 1:
-                raise InputError(f"{path} was written by a newer relu-riddles. Upgrade this one.")
-            return msgspec.json.decode(data, type=self._kind)
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError, RecursionError, msgspec.DecodeError):
-            self.damaged[student] = path
-            return None
+    def get(self, key: str) -> T | None:
+        rows = self._run(f"SELECT value {_WHERE} AND key = ?", *self._where, key)
+        with self._explained():
+            return self._decode(rows[0][0]) if rows else None
 
     def all(self) -> dict[str, T]:
-        found = ((path.stem, self.get(path.stem)) for path in sorted(self.folder.glob("*.json")))
-        return {student: record for student, record in found if record}
+        rows = self._run(f"SELECT key, value {_WHERE} ORDER BY rowid", *self._where)
+        with self._explained():
+            return {key: self._decode(value) for key, value in rows}
 
-    def put(self, student: str, record: Any) -> None:
-        write_whole(self._path(student), msgspec.json.encode(record), 0o660)
-        self.damaged.pop(student, None)
+    def __len__(self) -> int:
+        return int(self._run(f"SELECT count(*) {_WHERE}", *self._where)[0][0])
 
-    def drop(self, student: str) -> None:
-        self._path(student).unlink(missing_ok=True)
+    def put(self, key: str, value: T) -> None:
+        self._run(
+            "INSERT INTO record VALUES (?, ?, ?, ?) ON CONFLICT (assignment, kind, key) "
+            "DO UPDATE SET value = excluded.value WHERE value != excluded.value",
+            *(*self._where, key, msgspec.json.encode(value).decode()),
+        )
 
-    def _path(self, student: str) -> Path:
-        return self.folder / f"{student}.json"
+    def drop(self, key: str) -> None:
+        self._run(f"DELETE {_WHERE} AND key = ?", *self._where, key)
+
+    def change(self, before: Mapping[str, T], after: Mapping[str, T]) -> None:
+        for key in before.keys() - after.keys():
+            self.drop(key)
+        for key, value in after.items():
+            if value != before.get(key):
+                self.put(key, value)
 
 
 def assignments(course_root: Path) -> list[str]:
@@ -141,39 +82,101 @@ def default_assignment(course_root: Path) -> str:
 
 
 class Store:
-    """One assignment's records. Those of the default one lie at the top of `.riddles`."""
+    """One assignment's records and files. Nothing is stored before `commit`.
 
-    def __init__(self, course_root: Path, assignment: str) -> None:
-        self._top = course_root / _FOLDER
+    With `shared`, the course's group of users may write too.
+    """
+
+    def __init__(self, course_root: Path, assignment: str, shared: bool = False) -> None:
+        self.top, self._shared = course_root / _FOLDER, shared
         is_default = assignment == DEFAULT_ASSIGNMENT
-        self.folder = self._top if is_default else self._top / _OTHERS / assignment
-        self.graded = Records(self.folder / "reports", Graded)
-        self.imported = Records(self.folder / "imports", Imported)
-        self.enrolled = Records(self.folder / "roster", Enrolled)
-        self.timing = Records(self.folder / "timing", Timing)
-        self._seed = self.folder / "seed"
-        self.repairs: list[str] = []
+        self.folder = self.top if is_default else self.top / _OTHERS / assignment
+        self._seed, self._works = self.folder / "seed", self.folder / "hand-ins"
+        self._pretended: Path | None = None
+
+        # What was handed in, and what the instructor has said.
+        self.hand_ins = StoreTable[Received](self, assignment, "hand-in", Received)
+        self.seats = StoreTable[Seat](self, assignment, "seat", Seat)
+        self.listed = StoreTable[list[str]](self, "", "ids on a roster", list[str])
+        self.choices = StoreTable[Choice](self, assignment, "choice", Choice)
+        self.extensions = StoreTable[datetime](self, assignment, "extension", datetime)
+        self.switches = StoreTable[bool](self, assignment, "switch", bool)
+        self.graded_for = StoreTable[str](self, assignment, "group of a graded hand-in", str)
+        by_cell = dict[str, ManualScore]
+        self.manual = StoreTable[dict[str, ManualScore]](self, assignment, "manual", by_cell)
+        self.group_manual = StoreTable[dict[str, ManualScore]](
+            self, assignment, "group manual", by_cell
+        )
+        # What the grader has found, by work.
+        self.gradings = StoreTable[Grading](self, assignment, "grading", Grading)
+        self.reports = StoreTable[StoredReport](self, assignment, "report", StoredReport)
+        self.answers = StoreTable[dict[str, Answer]](self, assignment, "answers", dict[str, Answer])
+        # What was written out, by student. A stand-in is the course's, and lists its assignments.
+        self.posted = StoreTable[Posted](self, assignment, "posted", Posted)
+        self.announced = StoreTable[Tally](self, assignment, "announced", Tally)
+        self.stand_ins = StoreTable[list[str]](self, "", "stand-in", list[str])
 
     @property
     def exists(self) -> bool:
         if not (self.folder.is_dir() and os.access(self.folder, os.X_OK)):
             return False
-        own = (self._seed, self.graded.folder, self.imported.folder)
+        own = (self._seed, self._works)
         return not (self.folder / _OTHERS).exists() or any(map(os.path.lexists, own))
 
-    def groups(self) -> dict[str, list[str]]:
-        """The members of each group, by its name."""
-        found: dict[str, list[str]] = {}
-        for student, record in self.enrolled.all().items():
-            if record.group:
-                found.setdefault(record.group, []).append(student)
-        return found
+    def create(self) -> None:
+        if not self.exists:
+            folders.make(self._works, self._shared)
+            write_whole(self.top / ".gitignore", b"*\n")
+            self.draw_seed()
 
-    def lms_keys(self) -> dict[str, str]:
-        """The students by the LMS's ids for this assignment, from imports and from a roster."""
-        imported = {record.lms_key: student for student, record in self.imported.all().items()}
-        enrolled = {record.lms_key: student for student, record in self.enrolled.all().items()}
-        return {key: student for key, student in (enrolled | imported).items() if key}
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for the course's other commands. What is not committed at the end is undone."""
+        if os.path.lexists(lock := self.top / "lock") and not lock.is_file():
+            self._set_aside(lock)
+        try:
+            held = _lock(lock, os.getpid()).acquire(timeout=_LOCK_SECONDS)
+        except filelock.Timeout:
+            raise InputError(
+                "Another command is running on this course. Wait for it to end."
+            ) from None
+        with held:
+            try:
+                yield
+            finally:
+                self._database.rollback()
+
+    def run(self, statement: str, *values: str) -> list[Any]:
+        with self.explained():
+            return self._database.execute(statement, values).fetchall()
+
+    def commit(self) -> None:
+        with self.explained():
+            self._database.commit()
+
+    def pretend(self, scratch: Path) -> None:
+        """From now on, store nothing: work on a copy in memory, and keep files in `scratch`."""
+        self._database.backup(copy := sqlite3.connect(":memory:"))
+        self._database, self._pretended = copy, scratch
+
+    @property
+    def pretends(self) -> bool:
+        return self._pretended is not None
+
+    def keep(self, files: folders.Files) -> str:
+        """Keep a hand-in's files for good, and give their digest."""
+        if not self.work_folder(work := folders.digest(files)).exists():
+            place = (self._pretended or self._works) / work
+            folders.replace(place, files, self._shared)
+        return work
+
+    def add(self, hand_in: Received) -> None:
+        if self.hand_ins.get(key := hand_in.id) is None:
+            self.hand_ins.put(key, hand_in)
+
+    def work_folder(self, work: str) -> Path:
+        pretended = self._pretended and self._pretended / work
+        return pretended if pretended and pretended.exists() else self._works / work
 
     @property
     def seed(self) -> str:
@@ -183,19 +186,11 @@ class Store:
         except (OSError, ValueError):
             return ""
 
-    def damage(self, student: str) -> list[Matter]:
-        """What to tell the instructor about this student's records that could not be read."""
-        remedies = (
-            (self.graded, "", "Run `riddles course grade`, which rebuilds it."),
-            (self.imported, ", so the LMS's late marker is lost", "Import the zip again."),
-            (self.enrolled, ", so the group is lost", "Run `riddles course roster` again."),
-            (self.timing, ", so an extension may be lost", "Delete it, and extend again."),
-        )
-        return [
-            Matter(f"{path} is damaged{loss}.", step)
-            for records, loss, step in remedies
-            if (path := records.damaged.get(student))
-        ]
+    def draw_seed(self) -> Path:
+        if os.path.lexists(self._seed):
+            self._set_aside(self._seed)
+        write_whole(self._seed, secrets.token_hex(32).encode(), 0o640)
+        return self._seed
 
     def keep_traceback(self, student: str, text: str) -> Path:
         """Save where the grader failed on a student's work, and return the file's path."""
@@ -203,44 +198,38 @@ class Store:
         write_whole(path, printable(text).encode(), 0o660)
         return path
 
-    def create(self, shared_with_group: bool) -> None:
-        if not self.exists:
-            for folder in (*reversed(self.folder.parents), self.folder):
-                if folder.is_relative_to(self._top) and not folder.is_dir():
-                    folder.mkdir()
-                    folder.chmod(0o2770 if shared_with_group else 0o700)
-            write_whole(self._top / ".gitignore", b"*\n")
-            self._draw_seed()
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        if not (path := self.top / "course.db").exists():
+            write_whole(path, b"", 0o660)
+        with self.explained():
+            database = sqlite3.connect(path, timeout=_LOCK_SECONDS)
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+                raise InputError(f"{path} was written by a newer relu-riddles. Upgrade this one.")
+            if not version:
+                database.executescript(f"{_SCHEMA}; PRAGMA user_version = {VERSION}")
+        return database
 
     @contextmanager
-    def exclusively(self) -> Iterator[None]:
-        """Hold the course's lock, and first repair what is damaged. `repairs` says what was."""
-        self._set_aside([self._top / "lock"], Path.is_file)
+    def explained(self) -> Iterator[None]:
         try:
-            held = filelock.FileLock(self._top / "lock", mode=0o660).acquire(timeout=3)
-        except filelock.Timeout:
-            raise InputError(
-                "Another `riddles course` command is running on this course. Wait for it to end."
-            ) from None
-        with held:
-            records = (self.graded, self.imported, self.enrolled, self.timing)
-            folders = [*(kind.folder for kind in records), self.folder / "faults"]
-            self._set_aside(folders, Path.is_dir)
-            self._set_aside([p for folder in folders for p in folder.glob("*")], Path.is_file)
-            if not self.seed:
-                self._set_aside([self._seed], lambda _: False)
-                self._draw_seed()
-                self.repairs.append(
-                    f"{self._seed} was missing or damaged, so a new seed was drawn. To get the "
-                    "earlier hidden values back, restore that file from a backup and grade again."
-                )
             yield
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            remedy = (
+                "See that you may write to it, and that its disk has free space"
+                if isinstance(error, sqlite3.OperationalError)
+                else "Restore it from a backup. Or move it away: the course then starts again from "
+                "submitted/ and the gradebook, and needs its rosters and extensions again"
+            )
+            raise InputError(
+                f"{self.top / 'course.db'} cannot be used: {error}. {remedy}."
+            ) from None
 
-    def _draw_seed(self) -> None:
-        write_whole(self._seed, secrets.token_hex(32).encode(), 0o640)
+    def _set_aside(self, path: Path) -> None:
+        shutil.move(path, path.with_name(f"damaged-{secrets.token_hex(4)}-{path.name}"))
 
-    def _set_aside(self, paths: list[Path], is_sound: Callable[[Path], bool]) -> None:
-        for path in paths:
-            if os.path.lexists(path) and not is_sound(path):
-                new = path.rename(self.folder / f"damaged-{secrets.token_hex(4)}-{path.name[:99]}")
-                self.repairs.append(f"{path} was damaged. It is now {new.name}, and is rebuilt.")
+
+@cache
+def _lock(path: Path, _process: int) -> filelock.BaseFileLock:
+    """One for each course, so that a process can take it again."""
+    return filelock.FileLock(path, mode=0o660)

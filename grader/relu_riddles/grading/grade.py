@@ -1,19 +1,30 @@
-"""Grade one submission: find its attempts, run the checks on them, and make the report."""
+"""Grade one submission: read it, find its attempts, build and judge their networks, and report."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
-from relu_riddles.common.text import printable
-from relu_riddles.grading import wording
-from relu_riddles.grading.attempt_run import AttemptRun, Shared, for_one_submission
+from relu_riddles import advice
+from relu_riddles.grading import given
 from relu_riddles.grading.checks import GradedCheck
-from relu_riddles.grading.choosing import MOST_ATTEMPTS, best_of
+from relu_riddles.grading.choosing import best_of
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.network import CheckFailed, NetworkFixture
-from relu_riddles.model.findings import Finding, Refusal, grader_fault
+from relu_riddles.grading.scoring import Scoring, failed_result
+from relu_riddles.grading.shown import shown_attempt
+from relu_riddles.judging import wording
+from relu_riddles.judging.effort import allowances
+from relu_riddles.judging.networks import Networks
+from relu_riddles.model.attempt import Attempt
+from relu_riddles.model.deadline import Deadline
+from relu_riddles.model.findings import Finding, grader_fault
 from relu_riddles.model.report import CheckResult, Report
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.submission.attempts import Attempt, Attempts, SubmittedCode
+from relu_riddles.model.variants import GRADERS_FOLDER, file_name
+from relu_riddles.sandbox.host.builder import SandboxedBuilder
+from relu_riddles.sandbox.host.children import Children
+from relu_riddles.submission.attempts import FoundAttempts, SubmittedCode
 from relu_riddles.submission.files import Submission
+
+_SPARE_SECONDS = 10  # before a deadline, for each riddle that is still to come
 
 
 def grade_submission(
@@ -23,34 +34,14 @@ def grade_submission(
     try:
         code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
         riddles = [r for r in config.pack.riddles if any(check.riddle == r.id for check in checks)]
-        attempts = [code.attempts(riddle) for riddle in riddles]
+        searches = [code.search(riddle) for riddle in riddles]
+        written = [a for riddle in riddles for a in code.written_answers(riddle, config.settings)]
     except Exception as error:
         return ungraded(submission.name, grader_fault(error), checks, config)
 
-    parts = []
-    with for_one_submission(config) as shared:
-        for riddle, own_attempts in zip(riddles, attempts, strict=True):
-            own_checks = [check for check in checks if check.riddle == riddle.id]
-            parts.append(_grade_riddle(riddle, own_attempts, own_checks, config, shared))
-    return Report.joined(submission.name, config.confined, parts, code.damage)
-
-
-def _grade_riddle(
-    riddle: Riddle,
-    attempts: Attempts,
-    checks: Sequence[GradedCheck],
-    config: GradingConfig,
-    shared: Shared,
-) -> Report:
-    """Try the attempts in order until one has full marks. The best one counts, whole."""
-    if attempts.doubt and not attempts.found:
-        return ungraded(riddle.builder, attempts.doubt, checks, config)
-    tried = []
-    for attempt in attempts.found[:MOST_ATTEMPTS]:
-        tried.append((attempt, grade_attempt(riddle, attempt, checks, config, shared)))
-        if tried[-1][1].all_passed:
-            break
-    return best_of(riddle, attempts, tried)
+    with closing(Grader(checks, config)) as grader:
+        parts = list(map(grader.grade_riddle, riddles, searches))
+    return Report.joined(submission.name, config.confined, parts, code.damage, written)
 
 
 def ungraded(
@@ -60,67 +51,73 @@ def ungraded(
     return Report(name, config.confined, [CheckResult.unmet(c.id, c.points, why) for c in checks])
 
 
-def grade_attempt(
-    riddle: Riddle,
-    attempt: Attempt,
-    checks: Sequence[GradedCheck],
-    config: GradingConfig,
-    shared: Shared,
-) -> Report:
-    """Run one riddle's checks in order, on one attempt at it."""
-    results: dict[str, CheckResult] = {}
-    with AttemptRun(riddle, attempt, config, shared) as run:
-        for check in checks:
-            results[check.id] = _blocked(check, results) or _run_check(check, run)
-    notes = [*attempt.notes, *run.all_notes]
-    if config.replay:
-        notes.append(wording.replayed(config.replay))
-    passing = any(result.status == "passed" for result in results.values())
-    if passing and run.is_slow and not any(check.hidden for check in checks):
-        notes.append(wording.slow(riddle, config.settings.limits))
-    shown = {riddle.id: run.for_report(config.keep_networks)}
-    return Report(riddle.builder, config.confined, list(results.values()), notes, shown)
+class Grader:
+    """Grades the attempts of one submission, which share child processes."""
 
+    def __init__(self, checks: Sequence[GradedCheck], config: GradingConfig) -> None:
+        self.checks, self.config = checks, config
+        limits, self._deadline = config.settings.limits, Deadline()
+        self._children = Children(limits, config.confinement, self._deadline)
+        self._allowances = {check.riddle: allowances(limits, self._deadline) for check in checks}
 
-def _blocked(check: GradedCheck, earlier: dict[str, CheckResult]) -> CheckResult | None:
-    """The result of a check that cannot run, because one that it needs has not passed."""
-    needed = earlier.get(f"{check.riddle}.{check.rule and check.rule.needs}")
-    if needed is None or needed.status == "passed":
-        return None
-    if needed.undecided or needed.status == "not_attempted":
-        return CheckResult.unmet(check.id, check.points, needed.finding)
-    cause = f"This is checked once {needed.id} passes."
-    return CheckResult(check.id, "blocked", check.points, Finding(cause))
+    def close(self) -> None:
+        self._children.close()
 
+    def grade_riddle(self, riddle: Riddle, search: FoundAttempts) -> Report:
+        """Try the attempts in order until one has full marks. The best one counts, whole."""
+        if search.doubt and not search.attempts:
+            return ungraded(riddle.builder, search.doubt, self._checks_of(riddle), self.config)
+        tried = []
+        for attempt in search.attempts:
+            tried.append((attempt, self.grade_attempt(riddle, attempt)))
+            if tried[-1][1].all_passed:
+                break
+        return best_of(riddle, search, tried)
 
-def _run_check(check: GradedCheck, run: AttemptRun) -> CheckResult:
-    """Run one check. It earns points only if its test asks for a network and ends well."""
-    network = NetworkFixture(run, check.rule)
-    try:
-        check.test(network)
-    except CheckFailed as failure:
-        build, counterexample = failure.build, failure.counterexample
-        if build and check.rule:
-            run.keep_failure(build, check.rule, counterexample)
-        neurons = build.circuit.neuron_count if build else None
-        return CheckResult.unmet(check.id, check.points, failure.finding, neurons, counterexample)
-    except Refusal as refusal:
-        return CheckResult.unmet(check.id, check.points, refusal.finding)
-    except AssertionError as error:
-        finding = Finding(_own_words(error) or f"Not met: {check.description}", label="not met")
-        return CheckResult.unmet(check.id, check.points, finding, network.most_neurons)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # pytest's skip is no Exception
-        return CheckResult.unmet(check.id, check.points, grader_fault(error))
-    if not network.neurons:
-        finding = grader_fault(f"the test of {check.id} asks for no network")
-        return CheckResult.unmet(check.id, check.points, finding)
-    evidence = network.weakest_evidence
-    finding = Finding(wording.passed(evidence, len(network.neurons)))
-    return CheckResult(check.id, "passed", check.points, finding, evidence, network.most_neurons)
+    def grade_attempt(self, riddle: Riddle, attempt: Attempt) -> Report:
+        """Score the riddle's checks in order. Only then look for advice, which changes no score."""
+        config, checks = self.config, self._checks_of(riddle)
+        later = list(self._allowances)[::-1].index(riddle.id)
+        self._deadline.at = config.deadline - later * _SPARE_SECONDS
+        with closing(self.networks(riddle, attempt)) as networks:
+            scoring = Scoring(networks)
+            for check in checks:
+                scoring.run(check, config.seed_for(attempt.digest, check.id))
+            printed, notes = networks.builder.printed, [*attempt.notes, *networks.builder.notes]
+            failures = scoring.failures
+            if config.advises:
+                failures, remarks = advice.advise(networks, failures, config.replay)
+                notes += remarks
+            if not scoring.any_passed and (mix_up := given.mix_up(networks, config)):
+                return ungraded(riddle.builder, mix_up, checks, config)
+        results = scoring.results | {
+            check.id: failed_result(check, failures[check.id])
+            for check in checks
+            if check.id in failures
+        }
+        notes += scoring.notes
+        if config.replay:
+            notes.append(wording.replayed(config.replay))
+        if (
+            scoring.any_passed
+            and networks.builder.is_slow
+            and not any(check.hidden for check in checks)
+        ):
+            notes.append(wording.slow(riddle, config.settings.limits))
+        shown = shown_attempt(attempt, printed, scoring, failures.values(), config)
+        return Report(
+            riddle.builder, config.confined, list(results.values()), notes, {riddle.id: shown}
+        )
 
+    def networks(self, riddle: Riddle, attempt: Attempt) -> Networks:
+        config, files, variants = self.config, dict(attempt.files), None
+        if riddle.given:
+            variants = given.variants_of(riddle, config)
+            files[f"{GRADERS_FOLDER}/{file_name(riddle.id)}"] = variants.text.encode()
+        builder = SandboxedBuilder(
+            riddle, attempt.program, files, self._children, config.on_slow_call
+        )
+        return Networks(builder, self._allowances[riddle.id], variants)
 
-def _own_words(error: AssertionError) -> str:
-    """The message that the test's author wrote, without the source that pytest adds to it."""
-    return printable(f"\n{error}".partition("\nassert ")[0].strip(), 1000)
+    def _checks_of(self, riddle: Riddle) -> list[GradedCheck]:
+        return [check for check in self.checks if check.riddle == riddle.id]

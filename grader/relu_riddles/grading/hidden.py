@@ -12,13 +12,14 @@ from typing import Any
 import pytest
 from _pytest.config import _prepareconfig
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.errors import GraderFault, InputError
-from relu_riddles.grading import plugin
-from relu_riddles.grading.checks import Draw, GradedCheck, assert_all_pass, declared_checks
+from relu_riddles.grading import instances, plugin
+from relu_riddles.grading.checks import GradedCheck, assert_all_pass, declared_checks
 from relu_riddles.grading.config import GradingConfig
-from relu_riddles.grading.network import NetworkFixture
-from relu_riddles.model.pack import Pack
-from relu_riddles.model.riddle import Check
+from relu_riddles.grading.fixture import NetworkFixture
+from relu_riddles.model.check import Check
+from relu_riddles.model.check_id import CheckId
 
 _UNUSED_PLUGINS = """
     cacheprovider capture debugging doctest faulthandler junitxml legacypath logging pastebin
@@ -36,7 +37,10 @@ def hidden_checks(config: GradingConfig) -> Iterator[list[GradedCheck]]:
 
 def checks_of(suites: list["HiddenTests"], config: GradingConfig) -> list[GradedCheck]:
     checks = [check for suite in suites for check in suite.checks()]
-    if unknown := config.settings.all_points.keys() - {check.id for check in checks}:
+    questions = {name for riddle in config.pack.riddles for name in riddle.question_ids}
+    if taken := questions & {check.id for check in checks}:
+        raise GraderFault(f"{min(taken)} is both a question and a hidden check")
+    if unknown := config.settings.all_points.keys() - questions - {check.id for check in checks}:
         raise InputError(f"Points are set for {min(unknown)}, but there is no such check.")
     order = [riddle.id for riddle in config.pack.riddles]
     checks.sort(key=lambda check: order.index(check.riddle))
@@ -84,7 +88,7 @@ class HiddenTests:
     def __init__(self, config: GradingConfig, home: Pack) -> None:
         self.config, self.home, self.fixtures = config, home, plugin.Fixtures(config)
         self.unmarked: list[str] = []
-        self._tests: dict[str, list[pytest.Item]] = {}
+        self._tests: dict[CheckId, list[pytest.Item]] = {}
         self._errors: list[BaseException] = []
         self._calls = 0
 
@@ -102,18 +106,16 @@ class HiddenTests:
     def checks(self) -> list[GradedCheck]:
         """The declared checks of its chosen riddles, and then those that only a test defines."""
         for name in self._tests:
-            riddle, _, short = name.partition(".")
-            if all(riddle != known.id for known in self.home.riddles) or not short.isidentifier():
+            if all(name.riddle != r.id for r in self.home.riddles) or not name.name.isidentifier():
                 raise GraderFault(f"the hidden check {name!r} is not named <riddle>.<name>")
         chosen = {o.riddle.id: o.riddle for o in self.config.pack.offers if o.home == self.home}
         declared = declared_checks(chosen.values())
-        names = [name for name in declared | self._tests if name.partition(".")[0] in chosen]
+        names = [name for name in declared | self._tests if name.riddle in chosen]
         return [self._check(name, declared.get(name)) for name in names]
 
-    def _check(self, name: str, rule: Check | None) -> GradedCheck:
+    def _check(self, name: CheckId, rule: Check | None) -> GradedCheck:
         if rule and name not in self._tests:
-            instances = [*rule.examples, *Draw(self.config.seed, name).instances(rule)]
-            points, test = float(rule.points), partial(assert_all_pass, rule, instances)
+            points, test = float(rule.points), partial(_as_declared, rule)
         else:
             points, test = self._marked_points(name), partial(self._run, self._tests[name])
         if rule and points != rule.points:
@@ -124,7 +126,7 @@ class HiddenTests:
         points = self.config.settings.points_of(name, points)
         return GradedCheck(name, points, description, rule, test, hidden=True)
 
-    def _marked_points(self, name: str) -> float:
+    def _marked_points(self, name: CheckId) -> float:
         markers = (test.get_closest_marker("check") for test in self._tests[name])
         points, *others = (marker.kwargs.get("points") for marker in markers if marker)
         if not isinstance(points, Real) or points < 0 or any(other != points for other in others):
@@ -132,7 +134,10 @@ class HiddenTests:
         return float(points)
 
     def _run(self, tests: list[pytest.Item], network: NetworkFixture) -> None:
-        """Raise the first error of the tests. They pass only if each was really called."""
+        """Raise the first error of the tests. They pass only if each was really called.
+
+        The values of a short range that they leave out are tried after them.
+        """
         self.fixtures.network, self._errors, self._calls = network, [], 0
         for test in tests:
             with redirect_stdout(sys.stderr):
@@ -141,6 +146,9 @@ class HiddenTests:
                 raise AssertionError(error) if isinstance(error, pytest.fail.Exception) else error
         if self._calls != len(tests):
             raise GraderFault("its test did not run")
+        if rule := network.rule:
+            untried = instances.left_out(rule, instances.Draw(network.seed), network.arguments)
+            assert_all_pass(rule, untried, network)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -163,6 +171,11 @@ class HiddenTests:
             self._errors.append(error)
         result: Any = ("failed" if call.excinfo else "passed", None, call.when)
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, *result)
+
+
+def _as_declared(rule: Check, network: NetworkFixture) -> None:
+    drawn = instances.for_the_grade(rule, instances.Draw(network.seed))
+    assert_all_pass(rule, [*rule.examples, *drawn], network)
 
 
 def _first_line(test: Any) -> str:

@@ -6,22 +6,25 @@ that RIDDLES_SUBMISSION names, or else the solutions.
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.errors import InputError
-from relu_riddles.grading.attempt_run import AttemptRun, for_one_submission
-from relu_riddles.grading.checks import Draw, declared_checks, public_checks
-from relu_riddles.grading.choosing import MOST_ATTEMPTS
+from relu_riddles.grading.checks import declared_checks, public_checks
 from relu_riddles.grading.config import GradingConfig, confinement_for
-from relu_riddles.grading.grade import grade_attempt
-from relu_riddles.grading.network import NetworkFixture
-from relu_riddles.model.pack import Pack
-from relu_riddles.model.riddle import Check, Riddle
+from relu_riddles.grading.fixture import NetworkFixture
+from relu_riddles.grading.grade import Grader
+from relu_riddles.grading.instances import Draw
+from relu_riddles.model.attempt import Attempt
+from relu_riddles.model.check import Check
+from relu_riddles.model.check_id import CheckId
+from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.settings import Settings
-from relu_riddles.submission.attempts import Attempt, SubmittedCode
+from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.files import Submission, read_submission
 
 
@@ -36,9 +39,9 @@ class Fixtures:
 FIXTURES = pytest.StashKey[Fixtures]()
 
 
-def check_id(item: pytest.Item) -> str | None:
+def check_id(item: pytest.Item) -> CheckId | None:
     marker = item.get_closest_marker("check")
-    return str(marker.args[0]) if marker and marker.args else None
+    return CheckId(marker.args[0]) if marker and marker.args else None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -52,39 +55,42 @@ def network(request: pytest.FixtureRequest) -> Iterator[NetworkFixture]:
     if fixtures.network is not None:
         yield fixtures.network
         return
-    config, identifier = fixtures.config, check_id(request.node) or ""
-    riddle = config.pack.riddle(identifier.partition(".")[0])
+    config, identifier = fixtures.config, check_id(request.node) or CheckId()
+    riddle = config.pack.riddle(identifier.riddle)
     submission = read_submission(_submission(config.pack).resolve(), config.settings.limits)
-    attempt = _attempt_that_counts(submission, riddle, config)
-    with for_one_submission(config) as shared, AttemptRun(riddle, attempt, config, shared) as run:
-        yield NetworkFixture(run, declared_checks([riddle]).get(identifier))
+    with closing(Grader(public_checks(config), config)) as grader:
+        attempt = _attempt_that_counts(submission, riddle, grader)
+        with closing(grader.networks(riddle, attempt)) as networks:
+            seed = config.seed_for(attempt.digest, identifier)
+            yield (
+                given := NetworkFixture(networks, declared_checks([riddle]).get(identifier), seed)
+            )
+    if given.unproved:
+        pytest.fail(given.unproved.message, pytrace=False)
 
 
 @pytest.fixture
 def rule(request: pytest.FixtureRequest) -> Check:
     """The check of this id in the riddle's definition."""
     riddles = _fixtures(request.config).config.pack.riddles
-    return declared_checks(riddles)[check_id(request.node) or ""]
+    return declared_checks(riddles)[check_id(request.node) or CheckId()]
 
 
 @pytest.fixture
-def draw(request: pytest.FixtureRequest) -> Draw:
-    """Draws values from a range with the course's secret seed."""
-    return Draw(_fixtures(request.config).config.seed, check_id(request.node) or "")
+def draw(network: NetworkFixture) -> Draw:
+    """Draws values from a range, with the course's secret seed and the student's code."""
+    return Draw(network.seed)
 
 
-def _attempt_that_counts(submission: Submission, riddle: Riddle, config: GradingConfig) -> Attempt:
+def _attempt_that_counts(submission: Submission, riddle: Riddle, grader: Grader) -> Attempt:
     """Of several attempts, plain pytest takes the best on the self-check."""
-    code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
-    attempts = code.attempts(riddle)
-    if attempts.doubt and not attempts.found:
-        pytest.fail(attempts.doubt.cause, pytrace=False)
-    if len(attempts.found) == 1:
-        return attempts.found[0]
-    checks = public_checks(replace(config, only=(riddle.id,)))
-    candidates = attempts.found[:MOST_ATTEMPTS]
-    with for_one_submission(config) as shared:
-        return max(candidates, key=lambda a: grade_attempt(riddle, a, checks, config, shared).score)
+    code = SubmittedCode(submission, grader.config.pack.riddles, grader.config.settings.limits)
+    search = code.search(riddle)
+    if search.doubt and not search.attempts:
+        pytest.fail(search.doubt.cause, pytrace=False)
+    if len(search.attempts) == 1:
+        return search.attempts[0]
+    return max(search.attempts, key=lambda a: grader.grade_attempt(riddle, a).score)
 
 
 def _submission(pack: Pack) -> Path:

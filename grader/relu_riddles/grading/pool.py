@@ -27,7 +27,7 @@ def available_cores() -> int:
 
 def grade_batch(config: "GradingConfig", paths: Sequence[Path]) -> "list[Report]":
     """Grade some submissions. It and its arguments can be pickled, so any executor can run it."""
-    # Imported here, so that a worker's fork server is loading torch in the meantime.
+    # Imported here, so that the fork server is loading torch in the meantime.
     from relu_riddles.grading.grade import grade_submission
     from relu_riddles.grading.hidden import hidden_checks
     from relu_riddles.submission.files import read_submission
@@ -54,13 +54,15 @@ class WorkerPool:
         self._stop(at_once=kind is not None)
 
     def start(self, submissions: int) -> Executor:
-        """Start no more workers than there is work for, as each takes seconds to load torch."""
+        """Start no more workers than there is work for."""
         wanted = max(1, min(self.jobs, submissions))
         if wanted > self._size:
             self._stop(at_once=False)
         if self._executor is None:
             # A spawned interpreter would import from the working folder, which may be a student's.
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            if sys.platform == "linux":
+                shared_launcher()  # each worker takes a copy of its fork server
             others = set(multiprocessing.active_children())
             self._executor = ProcessPoolExecutor(wanted, context, _prepare_worker)
             self._size = wanted

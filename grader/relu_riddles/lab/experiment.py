@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, field, to_builtins
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import counted
@@ -32,17 +32,21 @@ def training_plan(
     )
 
 
-class Snapshot(Struct, frozen=True):
-    """One step of training. `slope` and `centre` are set for a lone sigmoid on one input."""
+def is_stuck(loss: float, flat_loss: float) -> bool:
+    return loss > 0.75 * flat_loss
 
-    step: int
+
+class Snapshot(Struct, frozen=True):
+    """A moment of training. `slope` and `centre` are set for a lone sigmoid on one input."""
+
+    updates: int = field(name="step")
     loss: float
     slope: float | None = None
     centre: float | None = None
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """Training from one seed. `reach` is the worst error among inputs up to each size."""
 
     seed: int
@@ -50,6 +54,7 @@ class Run:
     formula: Formula | None
     report: Report
     reach: dict[int, float]
+    why_stuck: str = ""
 
     @property
     def loss(self) -> float:
@@ -64,17 +69,17 @@ class Experiment:
     setup: str
     lesson: str
     flat_loss: float
-    runs: list[Run]
+    runs: list[TrainingRun]
 
     @property
-    def best(self) -> Run:
+    def best(self) -> TrainingRun:
         return min(self.runs, key=lambda run: run.loss)
 
     @property
     def summary(self) -> str:
         """What happened, in one sentence."""
         solved = sum(run.report.checks[0].status == "passed" for run in self.runs)
-        stuck = sum(run.loss > 0.75 * self.flat_loss for run in self.runs)
+        stuck = sum(is_stuck(run.loss, self.flat_loss) for run in self.runs)
         first, runs = self.runs[0].report.checks[0].id, counted(len(self.runs), "run")
         flat = f", and {stuck} ended little better than a flat line" if stuck else ""
         return f"Training found a network that passes {first} in {solved} of {runs}{flat}."
@@ -92,6 +97,7 @@ class Experiment:
                     "history": to_builtins(run.history),
                     "formula": run.formula and run.formula.shortest,
                     "exact": run.formula and run.formula.exact,
+                    "why_stuck": run.why_stuck or None,
                     "reach": {str(size): error for size, error in run.reach.items()},
                     "checks": run.report.published()["checks"],
                 }

@@ -1,17 +1,15 @@
 """Read a circuit back as a formula."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from relu_riddles.common.text import counted, number
 from relu_riddles.lab.tidy import tidy
-from relu_riddles.model.affine import Affine, nearest_float
+from relu_riddles.model.check import Arguments
 from relu_riddles.model.circuit import Circuit
-from relu_riddles.model.neuron import Activation, Neuron
-from relu_riddles.model.riddle import Arguments, Riddle
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.spelling import activation, precisely, times, weighted_sum
 from relu_riddles.proof.points import spread
 
 _INLINE_NEURONS = 4
@@ -41,12 +39,14 @@ class Formula:
 
 
 def read_back(circuit: Circuit, riddle: Riddle, arguments: Arguments | None = None) -> Formula:
-    names, shown = riddle.variable_names(circuit, arguments), circuit.unfolded
+    names = riddle.variable_names(circuit, arguments)
     start = zip(circuit.state_names, circuit.initial_state, strict=True)
-    lines = [f"{name} starts at {_number(value)}" for name, value in start]
-    lines += (f"{names[i]} = {activation(shown.neuron(i), names)}" for i in shown.neuron_indices)
-    heads = zip(riddle.head_names(circuit, arguments), shown.heads, strict=True)
-    lines += (f"{name} = {_sum(head, names)}" for name, head in heads)
+    lines = [f"{name} starts at {precisely(value)}" for name, value in start]
+    lines += (
+        f"{names[i]} = {activation(circuit.neuron(i), names)}" for i in circuit.neuron_indices
+    )
+    heads = zip(riddle.head_names(circuit, arguments), circuit.heads, strict=True)
+    lines += (f"{name} = {weighted_sum(head, names)}" for name, head in heads)
     remarks = ["A step is 1 where its comparison holds, and otherwise 0."] * circuit.has_steps
     if unused := [names[i] for i in circuit.neuron_indices if i not in circuit.connected]:
         which = ", ".join(unused[:8]) + (", ..." if len(unused) > 8 else "")
@@ -70,13 +70,13 @@ def _with_short_form(
         return formula
     for index in live:
         names[index] = activation(simple.neuron(index), names)
-    output = _sum(simple.head, names)
-    if simple.squash is not None:
+    output = weighted_sum(simple.head, names)
+    if tidied.ending is not None:
         if tidied.steepness != 1:
             single = len(simple.head.terms) == 1 and not output.startswith("−")
-            output = _times(tidied.steepness, output if single else f"({output})")
-        output = _sum(simple.squash, ["", f"sigmoid({output})"])
-    if len(live) < len(circuit.neurons):
+            output = times(tidied.steepness, output if single else f"({output})")
+        output = weighted_sum(tidied.ending, ["", f"sigmoid({output})"])
+    if len(live) < len(simple.neurons):
         remarks.append(
             "That line merges or leaves out neurons. The grader counts all "
             f"{circuit.neuron_count} of your network."
@@ -91,34 +91,3 @@ def _with_short_form(
             else "On the inputs of the first check that line is exact. Elsewhere it is approximate."
         )
     return Formula(formula.lines, remarks, f"output = {output}", not tidied.rounded)
-
-
-def activation(neuron: Neuron, names: Sequence[str]) -> str:
-    z = _sum(neuron.z, names)
-    if neuron.is_step:
-        return f"step({z} {'>' if neuron.activation is Activation.ABOVE else '≥'} 0)"
-    slope = f", {_number(neuron.leak)}" if neuron.kind == "leaky_relu" else ""
-    return f"{neuron.kind}({z}{slope})"
-
-
-def _sum(form: Affine, names: Sequence[str]) -> str:
-    """Write a sum with the constant last, but a positive term first if it has one: `10 − x`."""
-    order = sorted(form.terms, key=lambda index: (index == 0, index))
-    first = next((index for index in order if form.terms[index] > 0), None)
-    text = ""
-    for index in sorted(order, key=lambda index: index != first):
-        weight = form.coefficient(index)
-        sign = (" + " if weight > 0 else " − ") if text else ("" if weight > 0 else "−")
-        text += sign + _times(abs(weight), names[index])
-    return text or "0"
-
-
-def _times(weight: Fraction, name: str) -> str:
-    if name and weight == 1:
-        return name
-    return "·".join(filter(None, [_number(nearest_float(weight)), name]))
-
-
-def _number(value: float) -> str:
-    """Nine digits show that float32 does not hold 0.1, which can matter at a tie."""
-    return number(value, 9).replace("-", "−")

@@ -19,16 +19,17 @@ _NOTHING = Affine({})
 class Tidied:
     """A circuit of kinks with one output, in simple numbers.
 
-    The head of a sigmoid is split into `steepness` times the circuit's own head.
+    With an `ending`, a sigmoid follows, whose sum is `steepness` times the circuit's own head.
     """
 
     circuit: Circuit
+    ending: Affine | None = None
     steepness: Fraction = Fraction(1)
     rounded: bool = False
 
     def __call__(self, points: Floats) -> Floats:
-        whole = self.circuit
-        return replace(whole, heads=(whole.head * self.steepness,))(points)
+        steep = replace(self.circuit, heads=(self.circuit.head * self.steepness,))
+        return steep.with_sigmoid(self.ending)(points)
 
 
 def tidy(circuit: Circuit, points: Floats) -> Tidied:
@@ -38,9 +39,10 @@ def tidy(circuit: Circuit, points: Floats) -> Tidied:
 
 class _Tidier:
     def __init__(self, circuit: Circuit, points: Floats) -> None:
-        self.circuit = circuit
-        self.values = np.nan_to_num(circuit.trace(points))
-        self.meaning = [variable(index) for index in range(circuit.first_neuron)]
+        self.circuit, self.ending = circuit.split_at_sigmoid()
+        self.values = np.nan_to_num(self.circuit.trace(points))
+        # For each variable so far, what stands for it in the tidied circuit.
+        self.replacements = [variable(index) for index in range(circuit.first_neuron)]
         self.result = Tidied(circuit)
 
     def run(self) -> Tidied:
@@ -51,32 +53,31 @@ class _Tidier:
             if index not in circuit.connected or not self.values[index].any():
                 result.rounded |= index in circuit.connected
                 neurons.append(Neuron(_NOTHING))
-                self.meaning.append(_NOTHING)
+                self.replacements.append(_NOTHING)
                 continue
             if not self._substituted(neuron.z).weights:  # all that it read is dead
                 neurons.append(Neuron(_NOTHING))
-                self.meaning.append(ONE * float(self.values[index][0]))
+                self.replacements.append(ONE * float(self.values[index][0]))
                 continue
             # relu(k * z) is k * relu(z), so the scale can move out, and twins can then merge.
             scale, z = self._normalised(neuron.z)
             neurons.append(Neuron(z, float(self._simple(Fraction(neuron.leak)))))
-            self.meaning.append(variable(known.setdefault(neurons[-1], index)) * scale)
+            self.replacements.append(variable(known.setdefault(neurons[-1], index)) * scale)
             self.values[index] /= nearest_float(scale) or 1
 
-        if circuit.squash is None:
-            head, squash = self._cleaned(self._substituted(circuit.head)), None
+        if (ending := self.ending) is None:
+            head = self._cleaned(self._substituted(circuit.head))
         else:
             steepness, head = self._normalised(circuit.head)
             result.steepness = self._simple(steepness)
-            terms = circuit.squash.terms
-            squash = combine(
-                (self._simple(circuit.squash.coefficient(i)), variable(i)) for i in terms
+            result.ending = combine(
+                (self._simple(ending.coefficient(i)), variable(i)) for i in ending.terms
             )
-        result.circuit = Circuit(circuit.inputs, tuple(neurons), (head,), squash)
+        result.circuit = Circuit(circuit.inputs, tuple(neurons), (head,))
         return result
 
     def _substituted(self, form: Affine) -> Affine:
-        return combine((form.coefficient(index), self.meaning[index]) for index in form.terms)
+        return combine((form.coefficient(index), self.replacements[index]) for index in form.terms)
 
     def _normalised(self, form: Affine) -> tuple[Fraction, Affine]:
         """Split off the weight of the first variable that matters."""

@@ -10,13 +10,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.text import counted
-from relu_riddles.lab.experiment import Experiment, Run, Snapshot
+from relu_riddles.lab.experiment import Experiment, Snapshot, TrainingRun, is_stuck
 from relu_riddles.lab.formula import read_back
 from relu_riddles.lab.model import Perceptron
+from relu_riddles.lab.stuck import why_stuck
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.claim import Claim
-from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Riddle, Training
 from relu_riddles.model.settings import Settings
 from relu_riddles.proof import points
@@ -32,11 +33,13 @@ def run_experiment(
     """Train from each seed, and judge the results. `progress` is told the share that is done."""
     count = plan.seeds
     inputs, targets = _data(riddle.basic_claim, plan.samples)
+    mean = targets.mean().expand_as(targets)
+    flat = float(_loss(mean.logit() if plan.sigmoid else mean, targets, plan))
     # A trained network is one network, so only rules about the default arguments apply to it.
     fixed = tuple(riddle.check_id(check) for check in riddle.checks if not check.ranges)
     config = replace(live_config(riddle, pack, Settings()), only=fixed or (riddle.id,))
 
-    def run(seed: int) -> Run:
+    def run(seed: int) -> TrainingRun:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             model = Perceptron(
@@ -45,14 +48,14 @@ def run_experiment(
         history = _descend(model, plan, inputs, targets, lambda s: progress((seed + s) / count))
         report = check_live(lambda **_: model, riddle, config)
         if (exhibit := report.attempts[riddle.id].basic) is None:
-            return Run(seed, history, None, report, {})
+            return TrainingRun(seed, history, None, report, {})
         circuit = exhibit.circuit
-        return Run(seed, history, read_back(circuit, riddle), report, _reach(circuit, riddle))
+        formula, reach = read_back(circuit, riddle), _reach(circuit, riddle)
+        why = why_stuck(circuit, np.array(inputs.tolist())) * is_stuck(history[-1].loss, flat)
+        return TrainingRun(seed, history, formula, report, reach, why)
 
-    mean = targets.mean().expand_as(targets)
-    flat = _loss(mean.logit() if plan.sigmoid else mean, targets, plan)
     runs = [run(seed) for seed in range(count)]
-    return Experiment(riddle, _setup(plan, len(inputs)), plan.lesson, float(flat), runs)
+    return Experiment(riddle, _setup(plan, len(inputs)), plan.lesson, flat, runs)
 
 
 def _data(claim: Claim, samples: int | None) -> tuple[Tensor, Tensor]:
@@ -90,19 +93,19 @@ def _descend(
     targets: Tensor,
     progress: Callable[[float], object],
 ) -> list[Snapshot]:
-    # With Adam's usual long memory, the large first errors would slow all later steps of a fit.
+    # With Adam's usual long memory, the large first errors would slow all later updates of a fit.
     memory = 0.999 if plan.sigmoid else 0.9
     fused = torch.__version__ >= "2.4"  # faster, but earlier versions have it only for GPUs
     optimizer = torch.optim.Adam(model.parameters(), plan.rate, (0.9, memory), fused=fused)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, plan.steps)
     history = []
-    for step in range(plan.steps + 1):
+    for update in range(plan.steps + 1):
         with torch.enable_grad():
             loss = _loss(model.head(inputs), targets, plan)
-        if step % max(1, plan.steps // _SNAPSHOTS) == 0 or step == plan.steps:
-            history.append(_snapshot(model, step, float(loss.detach())))
-            progress(step / plan.steps)
-        if step < plan.steps:
+        if update % max(1, plan.steps // _SNAPSHOTS) == 0 or update == plan.steps:
+            history.append(_snapshot(model, update, float(loss.detach())))
+            progress(update / plan.steps)
+        if update < plan.steps:
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
@@ -111,11 +114,11 @@ def _descend(
     return history
 
 
-def _snapshot(model: Perceptron, step: int, loss: float) -> Snapshot:
+def _snapshot(model: Perceptron, updates: int, loss: float) -> Snapshot:
     if not model.sigmoid or model.hidden or model.output.in_features > 1:
-        return Snapshot(step, loss)
+        return Snapshot(updates, loss)
     weight, bias = model.output.weight.item(), model.output.bias.item()
-    return Snapshot(step, loss, abs(weight), -bias / weight if weight else None)
+    return Snapshot(updates, loss, abs(weight), -bias / weight if weight else None)
 
 
 def _reach(circuit: Circuit, riddle: Riddle) -> dict[int, float]:

@@ -1,28 +1,25 @@
-"""Find each student's files in submit zips and in Canvas's and Moodle's downloads."""
+"""Find each student's files in submit zips and in an LMS's downloads."""
 
 import io
 import re
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
-from typing import IO, Literal
+from posixpath import basename
+from typing import IO
 
 import msgspec
+from msgspec.structs import replace
 
-from relu_riddles.lms import canvas_names
+from relu_riddles.lms.ids import fit_id
+from relu_riddles.lms.protocol import NamedFile
+from relu_riddles.lms.source import ZIP, Source
+from relu_riddles.lms.systems import systems
 from relu_riddles.submission.archive import Damaged, Member, zip_members
-from relu_riddles.submission.names import (
-    MANIFEST,
-    TEXT_ENTRY,
-    is_code,
-    is_litter,
-    is_zip,
-    safe_name,
-)
+from relu_riddles.submission.names import MANIFEST, is_litter, is_zip, safe_name
 
-_MOODLE = re.compile(
-    r"(?:.*?/)??(?P<name>[^/]*?)(?:_(?P<id>\d+))?"
-    r"_assignsubmission_(?P<kind>file|onlinetext)(?:_?/|_)(?P<file>.+)"
-)
 _UNSUPPORTED = {
     "Blackboard": re.compile(r"_attempt_\d{4}(-\d\d){5}"),
     "Brightspace": re.compile(r"(^|/)\d+-\d+ - [^/]+ - "),
@@ -31,85 +28,97 @@ _NESTED_DOWNLOADS = 2
 _NESTED_MB = 200  # all the zips inside one zip are held in memory together
 
 
-@dataclass
-class Upload:
-    """One student's files in a download.
+class Manifest(msgspec.Struct):
+    """What `riddles submit` says of a hand-in. It gives the `login` if the id is another."""
 
-    `id` is a Canvas user's, a Moodle participant's or group's, or the one given to `submit --zip`.
-    `label` names the zip that it came in. `attachments` are the names of its files by Canvas's
-    numbers, and `assignment` is the one that a submit zip was written for.
-    """
-
-    system: Literal["canvas", "moodle", "zip"]
-    id: str
-    label: str
-    name: str = ""
-    late: bool = False
-    assignment: str = ""
-    attachments: dict[int, str] = field(default_factory=dict)
-    files: dict[str, Member] = field(default_factory=dict)
-
-    @property
-    def key(self) -> str:
-        return "" if self.system == "zip" else f"{self.system}:{self.id}"
-
-    @property
-    def number(self) -> int:
-        """Canvas's number of the newest file. A later upload has a higher one."""
-        return max(self.attachments, default=0)
-
-
-class _Manifest(msgspec.Struct):
     version: int
     student: str
     assignment: str = ""
+    time: str = ""
+    login: str = ""
+
+    @property
+    def written(self) -> datetime | None:
+        with suppress(ValueError):
+            return datetime.strptime(self.time, "%Y-%m-%d %H:%M:%S UTC")
+        return None
+
+
+@dataclass
+class Upload:
+    """One student's or group's files. `label` names the zip that they came in."""
+
+    source: Source
+    label: str
+    files: dict[str, Member] = field(default_factory=dict)
+
+    def add(self, named: NamedFile, member: Member) -> None:
+        """Add a file. The newest comes first, and so gets the name that it wants."""
+        if not all(names := list(map(safe_name, named.names))):
+            raise Damaged("would unpack outside its folder or has an unusable name")
+        free = [name for name in names if name not in self.files]
+        self.files[free[0] if free else f"earlier/{len(self.files)}/{names[-1]}"] = member
+        late, attachments = named.source.late, named.source.attachments | self.source.attachments
+        self.source = replace(self.source, late=self.source.late or late, attachments=attachments)
+
+    def with_own_word(self) -> Source:
+        """The source, with the assignment and the time that a submit zip among the files gives."""
+        for name, member in self.files.items():
+            with suppress(Damaged):
+                inside = zip_members(io.BytesIO(member.read())) if is_zip(name) else [member]
+                for entry in (entry for entry in inside if basename(entry.name) == MANIFEST):
+                    said = _manifest(entry)
+                    time = said.written or self.source.time
+                    return replace(self.source, assignment=said.assignment, time=time)
+        return self.source
 
 
 @dataclass
 class Download:
-    """The uploads in a zip. `unplaced` says, for each file that belongs to nobody, why."""
+    """The uploads in a zip. `unplaced` says, for each file that belongs to nobody, why.
 
+    `known_ids` are the LMS's ids on the roster.
+    """
+
+    known_ids: Container[str] = ()
     uploads: list[Upload] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
     _room: int = _NESTED_MB * 10**6
 
     def add(self, label: str, file: IO[bytes], depth: int = 0) -> None:
         """Read a zip, which must stay open. Raises Damaged if none of it can be used."""
-        entries = zip_members(file)
-        # A submit zip inside a Moodle folder may have been unpacked there. Moodle's word wins.
-        manifests = [member for member in entries if _is_manifest(member.name)]
-        if len(manifests) == 1 and not any(_MOODLE.fullmatch(m.name) for m in entries):
+        entries = [member for member in zip_members(file) if not _is_litter(member.name)]
+        named = self._named(entries)
+        # A submit zip may have been unpacked in an LMS's folder. The LMS's word then wins.
+        manifests = [m for m in entries if _is_manifest(m.name) and m.name not in named]
+        if len(manifests) == 1:
             whole = Member(label, file.seek(0, io.SEEK_END), partial(_from_start, file))
-            said = _manifest(manifests[0])
-            files = {".zip": whole}
-            self.uploads.append(
-                Upload("zip", said.student, label, assignment=said.assignment, files=files)
-            )
+            self.uploads.append(Upload(_typed(manifests[0]), label, {"upload.zip": whole}))
             return
-        entries = [m for m in entries if not any(map(is_litter, m.name.split("/")))]
         _refuse_other_systems([member.name for member in entries])
-        named = canvas_names.read_names([member.name for member in entries])
-        entries.sort(key=lambda entry: -named[entry.name].number if entry.name in named else 0)
         found: dict[str, Upload] = {}
-        for member in entries:
-            name = member.name
+        for member in sorted(entries, key=lambda member: -_order(named.get(member.name))):
             try:
-                if match := _MOODLE.fullmatch(name):
-                    new = Upload("moodle", match["id"] or "", label, match["name"])
-                    typed = match["kind"] == "onlinetext" and match["file"].endswith(".html")
-                    own_name = TEXT_ENTRY if typed else match["file"]
-                    _add_file(found.setdefault(new.key, new), own_name, member)
-                elif own := named.get(name):
-                    new = Upload("canvas", own.id, label, own.name)
-                    _add_from_canvas(found.setdefault(new.key, new), own, member)
+                if isinstance(own := named.get(member.name), str):
+                    raise Damaged(own)
+                if own:
+                    found.setdefault(own.source.key, Upload(own.source, label)).add(own, member)
                 else:
-                    self._add_nested(name, label, member, depth)
+                    self._add_nested(label, member, depth)
             except Damaged as damage:
-                self.unplaced.append(f"{name} in {label} {damage}.")
+                self.unplaced.append(f"{member.name} in {label} {damage}.")
         self.uploads += (upload for upload in found.values() if upload.files)
 
-    def _add_nested(self, name: str, label: str, member: Member, depth: int) -> None:
-        if not is_zip(name) or depth >= _NESTED_DOWNLOADS:
+    def _named(self, entries: list[Member]) -> Mapping[str, NamedFile | str]:
+        """The files that an LMS has named. Each reads those that the ones before it have left."""
+        named: dict[str, NamedFile | str] = {}
+        for lms in sorted(systems().values(), key=lambda lms: not lms.marks_its_names):
+            left = [member for member in entries if member.name not in named]
+            named |= lms.read_download(left, self.known_ids)
+        return named
+
+    def _add_nested(self, label: str, member: Member, depth: int) -> None:
+        if not is_zip(member.name) or depth >= _NESTED_DOWNLOADS:
             raise Damaged("has a name that does not say whose it is")
         if member.size > self._room:
             raise Damaged(
@@ -117,7 +126,29 @@ class Download:
                 "outer zip, and import the zips in it"
             )
         self._room -= member.size
-        self.add(f"{name} in {label}", io.BytesIO(member.read()), depth + 1)
+        self.add(f"{member.name} in {label}", io.BytesIO(member.read()), depth + 1)
+
+
+def _manifest(member: Member) -> Manifest:
+    try:
+        data = member.read() if member.size < 2**20 else b""
+        manifest = msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise Damaged(f"has a damaged {MANIFEST}, so it does not say whose it is") from error
+    if manifest.version != 1:
+        raise Damaged("was written by a newer relu-riddles")
+    return manifest
+
+
+def _typed(member: Member) -> Source:
+    student = _manifest(member).student
+    if not student or fit_id(student) != student:
+        raise Damaged(f"names the student {student[:80]!r}, which cannot be an id")
+    return Source(ZIP, student, typed=True)
+
+
+def _order(named: NamedFile | str | None) -> float:
+    return (named.source.order or 0) if isinstance(named, NamedFile) else 0
 
 
 def _refuse_other_systems(names: list[str]) -> None:
@@ -129,45 +160,13 @@ def _refuse_other_systems(names: list[str]) -> None:
             )
 
 
-def _add_from_canvas(upload: Upload, named: canvas_names.CanvasName, member: Member) -> None:
-    """Add a file that Canvas has named. The newest comes first, and gets the plain name."""
-    name = TEXT_ENTRY if named.is_entry else _usable(named.file)
-    upload.late |= named.late
-    if named.number:
-        upload.attachments[named.number] = name
-    if upload.files.setdefault(canvas_names.as_uploaded(name), member) is member and (
-        is_code(name) or is_zip(name)
-    ):
-        return
-    # Data is opened by its name, and which of the two is meant cannot be told.
-    _add_file(upload, name, member)
-
-
-def _add_file(upload: Upload, name: str, member: Member) -> None:
-    if upload.files.setdefault(_usable(name), member) is not member:
-        upload.files[f"earlier/{len(upload.files)}/{_usable(name)}"] = member
-
-
-def _usable(name: str) -> str:
-    if not (safe := safe_name(name)):
-        raise Damaged("would unpack outside its folder or has an unusable name")
-    return safe
+def _is_litter(path: str) -> bool:
+    return any(is_litter(part) and part != MANIFEST for part in path.split("/"))
 
 
 def _is_manifest(name: str) -> bool:
     """Whether this is a manifest at the top, or one folder down in a zip that was repacked."""
-    return name.count("/") <= 1 and name.rpartition("/")[2] == MANIFEST
-
-
-def _manifest(member: Member) -> _Manifest:
-    try:
-        data = member.read() if member.size < 2**20 else b""
-        manifest = msgspec.json.decode(data, type=_Manifest)
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise Damaged(f"has a damaged {MANIFEST}, so it does not say whose it is") from error
-    if manifest.version != 1:
-        raise Damaged("was written by a newer relu-riddles")
-    return manifest
+    return name.count("/") <= 1 and basename(name) == MANIFEST
 
 
 def _from_start(file: IO[bytes]) -> bytes:

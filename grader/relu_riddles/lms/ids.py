@@ -1,4 +1,4 @@
-"""What may be a student's id, where it comes from a zip."""
+"""What may be a student's id."""
 
 import re
 
@@ -12,3 +12,8 @@ def fit_id(text: str) -> str:
     while (fitted := _UNFIT.sub("", text[:_LONGEST])) != text:
         text = fitted
     return text
+
+
+def numbered_id(name: str, number: str) -> str:
+    """Make an id for a student who has no other. The number means nothing without the name."""
+    return fit_id(f"{fit_id(name[:40]) or 'Participant'}_{number}")

@@ -14,29 +14,29 @@ import charset_normalizer
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import number, one_line
 
-_MOST_MB, _MOST_ROWS, _TITLE_ROWS = 20, 50_000, 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MOST_MB, _MOST_ROWS, _MOST_COLUMNS, _TITLE_ROWS = 20, 50_000, 2_000, 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the first that can read a file counts
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Row(NamedTuple):
-    line: int
+class SheetLine(NamedTuple):
+    number: int
     cells: list[str]
 
     def cell(self, column: int | None) -> str:
-        """A cell's text without stray spaces, or "" if the sheet has no such column."""
-        return "" if column is None else tidy(self.cells[column])
+        """A cell's text without stray spaces, or "" if the line has no such cell."""
+        return "" if column is None or column >= len(self.cells) else tidy(self.cells[column])
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table from the file called `name`. Each row has a cell for each of the `header`."""
+    """A table from the file called `name`. Its `lines` are those below the `header`."""
 
     name: str
     separator: str
     header: list[str]
-    rows: list[Row]
+    lines: list[SheetLine]
 
     def column(self, *titles: str) -> int | None:
         """The column with the first of these titles that the sheet has."""
@@ -48,8 +48,12 @@ class Sheet:
                 return have.index(title)
         return None
 
-    def fault(self, row: Row, problem: str) -> InputError:
-        return InputError(f"{self.name}, line {row.line}: {problem}")
+    def padded(self, line: SheetLine) -> list[str]:
+        """A line's cells as they were written, with one for each title."""
+        return (line.cells + [""] * len(self.header))[: len(self.header)]
+
+    def fault(self, line: SheetLine, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {line.number}: {problem}")
 
     def written(self, rows: Iterable[Sequence[str]]) -> bytes:
         """Other rows, in this sheet's own form."""
@@ -62,21 +66,28 @@ def read_sheet(path: Path, fits: Callable[[Sheet], bool]) -> Sheet | None:
     """Read a table with the separator and from the header row that make it fit, if any do."""
     name, text = one_line(path.name), _text(path)
     for separator in _SEPARATORS:
-        rows = list(_rows(name, text, separator))
-        for start, header in enumerate(rows[:_TITLE_ROWS]):
-            body = [row for row in rows[start + 1 :] if row.cells != header.cells]
-            width = len(header.cells)
-            even = [Row(row.line, (row.cells + [""] * width)[:width]) for row in body]
-            if fits(sheet := Sheet(name, separator, header.cells, even)):
-                for row in body:
-                    if any(map(tidy, row.cells[width:])):
-                        raise sheet.fault(
-                            row,
-                            "it has more cells than the header. Put quotes around a cell that "
-                            f"holds {separator!r}.",
-                        )
+        lines = list(_lines(name, text, separator))
+        for start, header in enumerate(lines[:_TITLE_ROWS]):
+            body = [line for line in lines[start + 1 :] if line.cells != header.cells]
+            if fits(sheet := Sheet(name, separator, header.cells, body)):
+                _require_within_header(sheet)
                 return sheet
     return None
+
+
+def _require_within_header(sheet: Sheet) -> None:
+    if len(sheet.header) > _MOST_COLUMNS:
+        raise InputError(
+            f"{sheet.name} passes the limit of {_MOST_COLUMNS:,} columns. Delete those that are "
+            "empty or not needed."
+        )
+    for line in sheet.lines:
+        if any(map(tidy, line.cells[len(sheet.header) :])):
+            raise sheet.fault(
+                line,
+                "it has more cells than the header. Put quotes around a cell that holds "
+                f"{sheet.separator!r}.",
+            )
 
 
 def _text(path: Path) -> str:
@@ -84,19 +95,20 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} passes the limit of {_MOST_MB} MB for a table.")
     if (data := path.read_bytes()).startswith(_WORKBOOKS):
         raise InputError(f"{path} is a workbook or a zip. Save the table as CSV (UTF-8).")
-    if (text := charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()) is None:
+    if not (readings := charset_normalizer.from_bytes(data, threshold=99, cp_isolation=_ENCODINGS)):
         raise InputError(f"{path} cannot be read as text. Save the table as CSV (UTF-8).")
-    return str(text)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
-def _rows(name: str, text: str, separator: str) -> Iterator[Row]:
+def _lines(name: str, text: str, separator: str) -> Iterator[SheetLine]:
+    csv.field_size_limit(_MOST_MB * 10**6)  # a cell may hold a student's whole text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for count, cells in enumerate(reader):
             if count > _MOST_ROWS:
                 raise InputError(f"{name} passes the limit of {_MOST_ROWS:,} rows.")
-            if any(map(tidy, cells)):
-                yield Row(reader.line_num, cells)
+            if tidy("".join(cells)):
+                yield SheetLine(reader.line_num, cells)
     except csv.Error as error:
         raise InputError(f"{name}, line {reader.line_num}: {error}.") from error
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from relu_riddles.model.affine import as_written
 
-MOST_SYMBOLS = 64
+MOST_SYMBOLS = 256
 _MOST_STATES = 256
 
 Symbol = tuple[int, ...]  # the inputs of one call of a cell
@@ -34,6 +34,14 @@ class Machine:
         for symbol in sequence:
             outputs, state = self.moves[state][symbol]
             yield outputs
+
+    def relabelled(self, change: Callable[[Sequence[Fraction]], Sequence[Fraction]]) -> "Machine":
+        return Machine(
+            [
+                {symbol: Move(tuple(change(m.outputs)), m.state) for symbol, m in row.items()}
+                for row in self.moves
+            ]
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a riddle's networks must look like, whatever they compute."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,6 +22,13 @@ class Unit(StrEnum):
 USUAL_UNITS = (Unit.KINKS, Unit.SIGMOID)
 
 
+class Tensors(Struct, frozen=True):
+    """The tensors that a student gives a fixed architecture. Its `constants` are the author's."""
+
+    shapes: dict[str, tuple[int, ...]]
+    constants: tuple[str, ...] = ()
+
+
 class Blueprint(Struct, frozen=True):
     """The numbers that go in and come out for each example, and the neurons that may lie between.
 
@@ -31,6 +39,8 @@ class Blueprint(Struct, frozen=True):
     outputs: int = 1
     units: tuple[Unit, ...] = USUAL_UNITS
     cell: bool = False
+    tensors: Tensors | None = None  # for a fixed architecture, which needs nothing else
+    answer: Literal["module", "point"] | None = None  # if it comes in a pair, after a student id
 
     def allows(self, neuron: Neuron) -> bool:
         if neuron.activation is Activation.KINK:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from relu_riddles.model.affine import Affine, nearest_float
+from relu_riddles.model.given import GivenNetwork
 from relu_riddles.model.neuron import Activation, Neuron
 
 Floats = NDArray[np.float64]
@@ -28,17 +30,23 @@ class _Block(NamedTuple):
 class Circuit(Struct, frozen=True, dict=True):
     """A network. Each neuron reads the inputs and the neurons before it, and so do the `heads`.
 
-    The heads are the outputs. With a `squash` there is one, and the output is
-    `squash(sigmoid(head))`, where the sigmoid is variable 1 of `squash`.
+    The heads are the outputs. A cell has an `initial_state`: its last inputs are the state, and its
+    last heads the new state.
 
-    A cell has an `initial_state`. Its last inputs are the state, and its last heads the new state.
+    A network with steps may have a second reading, `typed`, in which each stored number that stands
+    for a small fraction, such as the float next to 1/3, is that fraction.
     """
 
     inputs: int
     neurons: tuple[Neuron, ...]
     heads: tuple[Affine, ...]
-    squash: Affine | None = None
     initial_state: tuple[float, ...] = ()
+    typed: "Circuit | None" = None
+
+    @property
+    def on_paper(self) -> "Circuit":
+        """The network as it was typed."""
+        return self.typed or self
 
     @property
     def head(self) -> Affine:
@@ -61,7 +69,7 @@ class Circuit(Struct, frozen=True, dict=True):
 
     @property
     def neuron_count(self) -> int:
-        return len(self.neurons) + (self.squash is not None)
+        return len(self.neurons)
 
     @cached_property
     def weight_count(self) -> int:
@@ -70,6 +78,18 @@ class Circuit(Struct, frozen=True, dict=True):
     @cached_property
     def has_steps(self) -> bool:
         return any(neuron.is_step for neuron in self.neurons)
+
+    @cached_property
+    def has_sigmoid(self) -> bool:
+        return any(neuron.activation is Activation.SIGMOID for neuron in self.neurons)
+
+    @property
+    def ends_in_sigmoid(self) -> bool:
+        """Whether its only sigmoid is its last neuron, and its one output reads nothing else."""
+        indexed = enumerate(self.neurons, self.first_neuron)
+        sigmoids = [index for index, neuron in indexed if neuron.activation is Activation.SIGMOID]
+        is_last = sigmoids == [self.neuron_indices.stop - 1]
+        return is_last and len(self.heads) == 1 and self.head.terms.keys() <= {0, *sigmoids}
 
     @cached_property
     def digest(self) -> bytes:
@@ -109,13 +129,24 @@ class Circuit(Struct, frozen=True, dict=True):
         size = len(self.initial_state)
         return ["state"] if size == 1 else [f"state[{position}]" for position in range(size)]
 
-    @cached_property
-    def unfolded(self) -> "Circuit":
-        """The same network with its sigmoid as a neuron like any other, for showing."""
-        if self.squash is None:
+    def split_at_sigmoid(self) -> tuple["Circuit", Affine | None]:
+        """The network that feeds a final sigmoid, and the output with that sigmoid as variable 1.
+
+        A network without a sigmoid stays whole.
+        """
+        if not self.has_sigmoid:
+            return self, None
+        assert self.ends_in_sigmoid
+        *before, sigmoid = self.neurons
+        ending = Affine({min(index, 1): w for index, w in self.head.terms.items()}, self.head.scale)
+        return Circuit(self.inputs, tuple(before), (sigmoid.z,)), ending
+
+    def with_sigmoid(self, ending: Affine | None) -> "Circuit":
+        """The reverse of `split_at_sigmoid`."""
+        if ending is None:
             return self
         sigmoid, index = Neuron(self.head, 0, Activation.SIGMOID), self.neuron_indices.stop
-        head = Affine({index * i: w for i, w in self.squash.terms.items()}, self.squash.scale)
+        head = Affine({index * i: w for i, w in ending.terms.items()}, ending.scale)
         return Circuit(self.inputs, (*self.neurons, sigmoid), (head,))
 
     def only(self, output: int) -> "Circuit":
@@ -124,10 +155,20 @@ class Circuit(Struct, frozen=True, dict=True):
             return self
         return Circuit(self.inputs, self.neurons, (self.heads[output],))
 
+    def pruned(self) -> "Circuit":
+        """The same network, without the neurons that have no path to an output."""
+        kept = [index for index in self.neuron_indices if index in self.connected]
+        names = {old: new for new, old in enumerate([*range(self.first_neuron), *kept])}
+
+        def renamed(form: Affine) -> Affine:
+            return Affine({names[index]: w for index, w in form.terms.items()}, form.scale)
+
+        neurons = (replace(self.neuron(i), z=renamed(self.neuron(i).z)) for i in kept)
+        heads = tuple(map(renamed, self.heads))
+        return Circuit(self.inputs, tuple(neurons), heads, self.initial_state)
+
     def trace(self, points: ArrayLike) -> Floats:
         """Evaluate in float64: a row for each variable and each head, and a column per point."""
-        if self.squash is not None:
-            return np.delete(self.unfolded.trace(points), -2, axis=0)
         columns = np.asarray(points, dtype=float).reshape(-1, self.inputs).T
         values = np.ones((self.neuron_indices.stop + len(self.heads), columns.shape[1]))
         values[1 : self.first_neuron] = columns
@@ -172,6 +213,11 @@ class Circuit(Struct, frozen=True, dict=True):
                 blocks.append(_block(rows, list(map(self.neuron, rows))))
         heads = [Neuron(head, leak=1.0) for head in self.heads]
         return [*blocks, _block(list(range(-len(heads), 0)), heads)]
+
+
+def circuit_of(given: GivenNetwork) -> Circuit:
+    sums, heads = given.forms()
+    return Circuit(given.widths[0], tuple(map(Neuron, sums)), tuple(heads))
 
 
 def _block(rows: list[int], neurons: list[Neuron]) -> _Block:

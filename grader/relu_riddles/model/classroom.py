@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.model.findings import Kind
 from relu_riddles.model.program import Listing
 from relu_riddles.model.report import Counterexample, Evidence, Status
@@ -28,12 +29,20 @@ class StoredCheck(Struct, frozen=True):
     counterexample: Counterexample | None = None
 
 
+class StoredText(Struct, frozen=True):
+    id: str
+    text: str
+
+
 class StoredReport(Struct, frozen=True):
     checks: list[StoredCheck]
     notes: list[str] = []
+    attention: list[str] = []
+    written: list[StoredText] = []
+    sizes: dict[str, int] = {}
 
 
-class Matter(NamedTuple):
+class Concern(NamedTuple):
     """Why the instructor must look at a student, and the step that settles it."""
 
     why: str
@@ -53,10 +62,11 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Student:
-    """One student's results. The marks of `entry` are by check id, and `comments` by riddle id.
+    """One student's results.
 
-    `outdated` says why the marks no longer count, if they are for other work or other checks.
-    `earlier_manual` names the checks whose manual scores were given to work that was replaced.
+    The marks of `entry` are by check id, and `comments` by the id of a riddle or a question.
+    `waiting` says why work has no score yet. `work` is the digest of the work that counts, unless
+    it may be another student's. `unconfirmed` names the checks whose manual scores are out of date.
     """
 
     id: str
@@ -65,44 +75,49 @@ class Student:
     handed_in: bool
     entry: GradebookEntry
     late: bool
-    outdated: str
-    attention: list[Matter]
+    waiting: str
+    work: str
+    attention: list[Concern]
     report: StoredReport
-    earlier_manual: list[str]
+    unconfirmed: list[str]
     comments: dict[str, str]
 
     @property
     def scores(self) -> dict[str, float | None]:
         """The scores that count, with None for a check that has none."""
-        return {} if self.outdated else {name: m.score for name, m in self.entry.marks.items()}
+        return {name: m.score for name, m in self.entry.marks.items()}
 
     @property
     def checks(self) -> list[StoredCheck]:
-        return [] if self.outdated else self.report.checks
+        return self.report.checks
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether each check has a score. A sum of some would count the rest as 0."""
+        return bool(self.entry.marks) and not self.entry.unscored
 
     @property
     def final(self) -> float:
         return self.entry.final or 0
 
-    @property
-    def graded(self) -> bool:
-        """Whether the final score means anything. A zero does only if all of it was earned."""
-        scores = self.scores.values()
-        return any(scores) or (bool(scores) and None not in scores)
-
 
 @dataclass(frozen=True)
 class Classroom:
-    """A class, with those who handed nothing in. `points` are the most for each check."""
+    """A class, with those who handed nothing in. `points` are the most for each check.
+
+    Among those are the `questions`, which a person marks. `measures` say what each riddle counts.
+    """
 
     name: str
     assignment: str
     points: dict[str, float]
     students: list[Student]
+    questions: set[str]
+    measures: dict[str, str]
 
     @property
     def graded(self) -> list[Student]:
-        return [student for student in self.students if student.graded]
+        return [student for student in self.students if student.is_whole]
 
     @property
     def total(self) -> float:
@@ -127,8 +142,8 @@ class Classroom:
 
     def passes(self) -> dict[str, int]:
         """How many students pass each check."""
-        passes = Counter(c.id for s in self.graded for c in s.checks if c.status == "passed")
-        return {name: passes[name] for name in self.points}
+        passes = Counter(c.id for s in self.students for c in s.checks if c.status == "passed")
+        return {name: passes[name] for name in self.points if name not in self.questions}
 
     def mistakes(self) -> list[tuple[tuple[str, str], dict[str, str]]]:
         """The commonest (riddle, mistake) pairs, each with one message for each student."""
@@ -136,17 +151,14 @@ class Classroom:
         for student in self.students:
             for check in student.checks:
                 if check.status == "failed" and check.mistake not in (None, Kind.UNREADABLE):
-                    key = (check.id.partition(".")[0], str(check.mistake))
+                    key = (CheckId(check.id).riddle, str(check.mistake))
                     examples.setdefault(key, {}).setdefault(student.id, check.message)
         return sorted(examples.items(), key=lambda item: -len(item[1]))[:_MISTAKES]
 
-    def neuron_counts(self) -> dict[str, list[tuple[int, int]]]:
-        """For each riddle, (neurons, students) among the answers that pass its first check."""
-        first: dict[str, str] = {}
-        for name in self.points:
-            first.setdefault(name.partition(".")[0], name)
-        passed = [c for s in self.students for c in s.checks if c.status == "passed"]
-        return {
-            riddle: sorted(Counter(c.neurons or 0 for c in passed if c.id == name).items())
-            for riddle, name in first.items()
-        }
+    def ranking(self, riddle: str) -> list[tuple[int, list[str]]]:
+        """The sizes of a riddle's proved answers, the smallest first, each with its students."""
+        found: dict[int, list[str]] = {}
+        for student in self.students:
+            if riddle in student.report.sizes:
+                found.setdefault(student.report.sizes[riddle], []).append(student.id)
+        return sorted(found.items())

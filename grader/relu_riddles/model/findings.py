@@ -15,6 +15,7 @@ class Kind(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     UNREADABLE = "unreadable"
     TOO_COSTLY = "too costly"
+    UNPROVED = "not proved"
     GRADER_FAULT = "grader fault"
     TIME_LIMIT = "time limit"
     MEMORY_LIMIT = "memory limit"
@@ -37,6 +38,11 @@ class Finding(Struct, frozen=True):
     @property
     def message(self) -> str:
         return f"{self.cause} {self.advice}".strip()
+
+    @property
+    def undecided(self) -> bool:
+        """Whether it leaves a check with no score, so that the instructor must look."""
+        return self.kind in (Kind.UNREADABLE, Kind.TOO_COSTLY, Kind.UNPROVED, Kind.GRADER_FAULT)
 
 
 class Refusal(Exception):

@@ -12,7 +12,7 @@ class Activation(IntEnum):
     KINK = 0  # z if z > 0 else leak * z
     ABOVE = 1  # the step that is 1 where z > 0
     AT_LEAST = 2  # the step that is 1 where z >= 0
-    SIGMOID = 3  # a circuit that is judged holds it as its `squash`
+    SIGMOID = 3
 
 
 class Neuron(Struct, frozen=True, array_like=True):

@@ -1,13 +1,18 @@
 """The result of grading one submission."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.findings import Finding, Kind
+from relu_riddles.model.given import GivenNetwork
+from relu_riddles.model.graph import Weights
 from relu_riddles.model.program import Listing
+from relu_riddles.model.question import WrittenAnswer
 
 Status = Literal["passed", "failed", "blocked", "not_attempted", "error"]
 Evidence = Literal["proved", "refuted", "tested"]
@@ -17,7 +22,10 @@ _STATUSES: dict[Kind, Status] = {Kind.NOT_ATTEMPTED: "not_attempted", Kind.GRADE
 class Counterexample(Struct, frozen=True, omit_defaults=True):
     """An input on which a network is wrong. For a cell it is a sequence, with a list for each call.
 
-    Of several outputs, `output` is the position of the wrong one.
+    Of several outputs, `output` is the position of the wrong one. With WINS, `expected` and `got`
+    are classes, and `output` counts rows of classes. A board is a list of its rows. A float in
+    `input` stands for the decimal that it is printed as. Where that would not be exact,
+    `exact_input` has fractions.
     """
 
     arguments: dict[str, int]
@@ -25,12 +33,19 @@ class Counterexample(Struct, frozen=True, omit_defaults=True):
     expected: int | float
     got: float
     output: int | None = None
+    exact_input: list[str] | None = None
+
+    @property
+    def as_typed(self) -> list[str]:
+        """All numbers of the input in order, as text that gives exactly them."""
+        calls = (part if isinstance(part, list) else [part] for part in self.input)
+        return self.exact_input or [str(x).removesuffix(".0") for call in calls for x in call]
 
 
 class CheckResult(Struct, frozen=True):
     """The outcome of one check on one submission."""
 
-    id: str
+    id: CheckId
     status: Status
     max_score: float
     finding: Finding
@@ -41,7 +56,7 @@ class CheckResult(Struct, frozen=True):
     @classmethod
     def unmet(
         cls,
-        check_id: str,
+        check_id: CheckId,
         points: float,
         finding: Finding,
         neurons: int | None = None,
@@ -59,7 +74,7 @@ class CheckResult(Struct, frozen=True):
 
     @property
     def riddle(self) -> str:
-        return self.id.partition(".")[0]
+        return self.id.riddle
 
     @property
     def score(self) -> float:
@@ -71,8 +86,7 @@ class CheckResult(Struct, frozen=True):
 
     @property
     def undecided(self) -> bool:
-        """Whether its zero was not earned, so that the instructor must look."""
-        return self.finding.kind in (Kind.UNREADABLE, Kind.TOO_COSTLY, Kind.GRADER_FAULT)
+        return self.finding.undecided
 
 
 class Exhibit(Struct, frozen=True):
@@ -82,33 +96,69 @@ class Exhibit(Struct, frozen=True):
     arguments: dict[str, int]
     check: str
     counterexample: Counterexample | None = None
+    given: GivenNetwork | None = None
+
+
+class Numbers(Struct, frozen=True):
+    """The numbers of a fixed architecture, for drawing. `check` is the first that fails, if any."""
+
+    weights: Weights
+    arguments: dict[str, int]
+    check: str
+    counterexample: Counterexample | None = None
 
 
 class GradedAttempt(Struct, frozen=True):
-    """The attempt that was graded for one riddle, as a report shows it."""
+    """The attempt that was graded for one riddle, as a report shows it.
+
+    It has a `size` if it is proved. `given` is the network of the `student` whom its builder named.
+    """
 
     file: str = ""
     listings: list[Listing] = []
     printed: str = ""
     basic: Exhibit | None = None
     failing: Exhibit | None = None
+    size: int | None = None
+    student: str = ""
+    given: GivenNetwork | None = None
+    numbers: Numbers | None = None
 
 
 class Report(Struct, frozen=True):
-    """The graded checks of a submission, with its attempts by riddle id."""
+    """The graded checks of a submission, with its attempts by riddle id.
+
+    The `written` answers are marked by a person, so they are no part of its score.
+    """
 
     submission: str
     confined: bool
     checks: list[CheckResult]
     notes: list[str] = []
     attempts: dict[str, GradedAttempt] = {}
+    written: list[WrittenAnswer] = []
 
     @classmethod
-    def joined(cls, name: str, confined: bool, parts: list["Report"], notes: list[str]) -> "Report":
+    def joined(
+        cls,
+        name: str,
+        confined: bool,
+        parts: list["Report"],
+        notes: list[str],
+        written: Sequence[WrittenAnswer] = (),
+    ) -> "Report":
         """One report from those on single riddles."""
-        notes = list(dict.fromkeys([*notes, *(note for part in parts for note in part.notes)]))
+        notes = [*notes, *(note for part in parts for note in part.notes)]
+        notes = list(dict.fromkeys([*notes, *(answer.note for answer in written)]))
         attempts = {riddle: shown for part in parts for riddle, shown in part.attempts.items()}
-        return cls(name, confined, [c for part in parts for c in part.checks], notes, attempts)
+        return cls(
+            name,
+            confined,
+            [c for part in parts for c in part.checks],
+            notes,
+            attempts,
+            list(written),
+        )
 
     @property
     def score(self) -> float:
@@ -142,6 +192,16 @@ class Report(Struct, frozen=True):
         """Where the grader failed, for whoever has to fix it."""
         return "\n".join(dict.fromkeys(filter(None, (c.finding.traceback for c in self.checks))))
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The size of each proved answer, in its riddle's `measure`."""
+        return {name: a.size for name, a in self.attempts.items() if a.size is not None}
+
+    @property
+    def student_ids(self) -> dict[str, str]:
+        """The id that each builder returned, for the riddles that give out networks."""
+        return {name: a.student for name, a in self.attempts.items() if a.student}
+
     def by_riddle(self) -> dict[str, list[CheckResult]]:
         groups: dict[str, list[CheckResult]] = {}
         for check in self.checks:
@@ -158,14 +218,21 @@ class Report(Struct, frozen=True):
             "confined": self.confined,
             "notes": self.notes,
             "attention": self.attention,
+            "without_score": [str(check.id) for check in self.checks if check.undecided],
             "printed": {
                 riddle: attempt.printed
                 for riddle, attempt in self.attempts.items()
                 if attempt.printed
             },
+            "sizes": self.sizes,
+            "student_ids": self.student_ids,
+            "written": [
+                {"id": str(answer.id), "max_score": _plain(answer.max_score), "text": answer.text}
+                for answer in self.written
+            ],
             "checks": [
                 {
-                    "id": check.id,
+                    "id": str(check.id),
                     "status": check.status,
                     "score": _plain(check.score),
                     "max_score": _plain(check.max_score),

@@ -2,72 +2,23 @@
 
 import keyword
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from relu_riddles.model.blueprint import USUAL_UNITS, Blueprint, Unit
+from relu_riddles.model.check import Arguments, Check, Mistake, claim_for
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.model.claim import Claim
+from relu_riddles.model.given import Given, GivenNetwork
+from relu_riddles.model.question import Question
 
-if TYPE_CHECKING:  # they need numpy, which `init` and `hint` should not wait for
+if TYPE_CHECKING:  # it needs numpy, which `init` and `hint` should not wait for
     from relu_riddles.model.circuit import Circuit
-    from relu_riddles.model.shape import Shape
 
-Arguments = Mapping[str, int]
 Names = Sequence[str] | Callable[..., Sequence[str]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Check:
-    """One rule, passed whole or not at all.
-
-    `claim`, and a callable `budget` or `depth`, are called with all of the builder's arguments.
-    The self-check tries `examples`; the hidden check also tries arguments drawn from `ranges`. The
-    check is blocked while the one that it `needs` has not passed. A callable `advice` is given
-    the failing network's `neurons`, `depth`, `has_skips` and `has_sigmoid`, as attributes.
-    """
-
-    name: str
-    points: float
-    rule: str
-    claim: Callable[..., Claim]
-    budget: int | Callable[..., int] | None = None
-    ranges: Mapping[str, range] = field(default_factory=dict)
-    examples: Sequence[Arguments] = ({},)
-    needs: str | None = None
-    advice: "str | Callable[[Shape], str]" = ""
-    depth: int | Callable[..., int] | None = None
-    skips: bool = True
-    hints: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        if not self.examples or self.points < 0 or not self.name.isidentifier():
-            raise ValueError(f"{self.name!r} needs a plain name, an example and points from 0 up")
-        if not all(isinstance(values, range) and values for values in self.ranges.values()):
-            raise TypeError(f"each of the ranges of {self.name} must be a range(...) with values")
-
-    def neurons_allowed(self, arguments: Arguments) -> int | None:
-        return self.budget(**arguments) if callable(self.budget) else self.budget
-
-    def advice_on(self, shape: "Shape") -> str:
-        return self.advice(shape) if callable(self.advice) else self.advice
-
-    def depth_allowed(self, arguments: Arguments) -> int | None:
-        return self.depth(**arguments) if callable(self.depth) else self.depth
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mistake:
-    """A wrong answer that is known by a claim which it does meet.
-
-    It is looked for when one of `checks` fails, or any check if none is named.
-    """
-
-    name: str
-    claim: Callable[..., Claim]
-    advice: str
-    checks: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,12 +45,15 @@ class Riddle:
 
     `inputs` and `outputs` are names, or a function of the builder's arguments that gives them.
     `units` are the kinds of neuron that are allowed: "relu", "kinks", "steps" or "sigmoid".
+    With an `architecture`, an nn.Module or a function that returns one, students give only its
+    numbers. Its inputs and outputs need no names.
+    With `given`, each claim and each callable limit is called with the student's network.
     """
 
     id: str
     title: str
     statement: str
-    inputs: Names
+    inputs: Names = ()
     checks: Sequence[Check]
     parameters: Arguments = field(default_factory=dict)
     hints: Sequence[str] = ()
@@ -108,9 +62,17 @@ class Riddle:
     training: Training | None = None
     outputs: Names = ("output",)
     units: Sequence[str] = USUAL_UNITS
+    architecture: Any = None
+    questions: Sequence[Question] = ()
+    given: Given | None = None
+    _variant: GivenNetwork | None = None
+    definition: Path | None = field(default=None, init=False, compare=False)  # set by its pack
 
     def __post_init__(self) -> None:
-        for name in (self.id, *self.input_names(), *self.output_names(), *self.parameters):
+        if self.given:
+            self._pass_on_the_given_network()
+        outputs = () if self.is_fixed else self.output_names()  # they stand in no formula
+        for name in (self.id, *self.input_names(), *outputs, *self.parameters):
             if not name.isidentifier() or keyword.iskeyword(name):
                 raise ValueError(f"{name!r} must be a Python name")
         if any(isinstance(texts, str) for texts in (self.inputs, self.outputs, self.hints)):
@@ -130,6 +92,34 @@ class Riddle:
             earlier.add(check.name)
             for example in check.examples:
                 self._try_out(check, {**self.parameters, **example})
+        names = [*earlier, *(question.name for question in self.questions)]
+        if len(set(names)) < len(names):
+            raise ValueError("each question needs a name that no check and no other question has")
+        if self.is_fixed:
+            self._require_fixed()
+        else:
+            self._require_free_form()
+
+    def _require_fixed(self) -> None:
+        if not callable(self.architecture):
+            raise TypeError("an architecture is an nn.Module, or a function that returns one")
+        sized = (c.budget is not None or c.depth is not None or not c.skips for c in self.checks)
+        if any(sized) or self.training or self.given or self.units != USUAL_UNITS:
+            raise ValueError(
+                "an architecture settles the neurons, so budget, depth, skips, units, training "
+                "and given do not apply. Check(weights=N) limits the numbers that are not 0"
+            )
+        if any(callable(check.advice) for check in self.checks):
+            raise TypeError("with an architecture, the advice of a check is a text")
+        if any(claim.machine for claim in self.claims) and not self.is_cell:
+            raise ValueError("the first check of a cell must have an Automaton as its target")
+
+    def _require_free_form(self) -> None:
+        claims = [check.claim(**self.parameters) for check in self.checks]
+        if any(c.weights is not None for c in self.checks) or any(c.conditions for c in claims):
+            raise ValueError("`weights` and `conditions` need a riddle with an `architecture`")
+        if Unit.SIGMOID in self.units and any(claim.tolerance.kind != "error" for claim in claims):
+            raise ValueError('RIGHT_SIGN and WINS need units without the sigmoid: units=["kinks"]')
         if (self.is_cell or len(self.output_names()) > 1) and Unit.SIGMOID in self.units:
             raise ValueError(
                 "a sigmoid can only end a network with one output, so a riddle with several "
@@ -138,15 +128,67 @@ class Riddle:
         if self.training and self.blueprint() != Blueprint(len(self.input_names())):
             raise ValueError("`training` is for riddles with one output and the usual units")
 
+    def _pass_on_the_given_network(self) -> None:
+        if (
+            self.parameters
+            or self.training
+            or (Unit.SIGMOID in self.units and not self.takes_a_point)
+        ):
+            raise ValueError(
+                "a riddle with `given` has no parameters and no training, and if its answer is a "
+                'module, it must name units without the sigmoid: units=["kinks"]'
+            )
+
+        def bound(rule: Any, *names: str) -> Any:
+            functions = {n: getattr(rule, n) for n in names if callable(getattr(rule, n))}
+            network = self.given_network
+            return replace(rule, **{n: partial(f, given=network) for n, f in functions.items()})
+
+        checks = [bound(check, "claim", "budget", "depth") for check in self.checks]
+        object.__setattr__(self, "checks", checks)
+        object.__setattr__(self, "mistakes", [bound(m, "claim") for m in self.mistakes])
+
+    @property
+    def given_network(self) -> GivenNetwork:
+        assert self.given
+        return self._variant or self.given.blank(len(self.input_names()), len(self.output_names()))
+
+    def with_given(self, network: GivenNetwork | None) -> "Riddle":
+        """The riddle of the student who was given this network."""
+        return replace(self, _variant=network) if network else self
+
+    def own(self, check: Check) -> Check:
+        """A check of the definition, as it is for the network of `with_given`."""
+        return next((c for c in self.checks if self.given and c.name == check.name), check)
+
+    @property
+    def takes_a_point(self) -> bool:
+        return self.given is not None and self.given.answer == "point"
+
+    @property
+    def measure(self) -> str:
+        """What is counted to rank its answers."""
+        return "weights" if self.is_fixed else "neurons"
+
+    @property
+    def question_ids(self) -> dict[CheckId, Question]:
+        return {CheckId.of(self.id, question.name): question for question in self.questions}
+
     def _try_out(self, check: Check, arguments: Arguments) -> None:
         """Call a check's claim and budget, so that a slip is named when the definition loads."""
         if not all(isinstance(value, int) for value in arguments.values()):
             raise TypeError("a builder's arguments must be integers")
         if not callable(check.claim) or not isinstance(claim := check.claim(**arguments), Claim):
             raise TypeError(f"the claim of {check.name} must be a function that returns a Claim")
+        if self.is_fixed:  # its shapes are known only once it is traced
+            return
         if any(len(case.box) != len(self.input_names(arguments)) for case in claim.cases):
             raise ValueError(f"each Case of {check.name} needs one span for each of the inputs")
-        if any(case.outputs != len(self.output_names(arguments)) for case in claim.cases):
+        outputs = len(self.output_names(arguments))
+        if claim.tolerance.kind == "wins":
+            if outputs < max(2, claim.classes):
+                raise ValueError(f"the `outputs` must name each class of {check.name}")
+        elif any(case.outputs != outputs for case in claim.cases):
             raise ValueError(
                 f"each Case of {check.name} needs one target for each of the outputs. A list is "
                 "several targets, and `inputs` gives a list: for one input, write (x,) = inputs(1)"
@@ -177,7 +219,7 @@ class Riddle:
 
     def variable_names(self, circuit: "Circuit", arguments: Arguments | None = None) -> list[str]:
         """What students see for each variable of a circuit: inputs, a cell's state, and neurons."""
-        neurons = map(circuit.name, circuit.unfolded.neuron_indices)
+        neurons = map(circuit.name, circuit.neuron_indices)
         return ["", *self.input_names(arguments), *circuit.state_names, *neurons]
 
     def head_names(self, circuit: "Circuit", arguments: Arguments | None = None) -> list[str]:
@@ -188,7 +230,25 @@ class Riddle:
 
     def blueprint(self, arguments: Arguments | None = None) -> Blueprint:
         inputs, outputs = self.input_names(arguments), self.output_names(arguments)
-        return Blueprint(len(inputs), len(outputs), tuple(map(Unit, self.units)), self.is_cell)
+        count = len(inputs if self.takes_a_point else outputs)
+        answer = self.given.answer if self.given else None
+        return Blueprint(
+            len(inputs), count, tuple(map(Unit, self.units)), self.is_cell, answer=answer
+        )
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.architecture is not None
+
+    def note_definition(self, path: Path) -> None:
+        object.__setattr__(self, "definition", path)
+
+    @property
+    def claims(self) -> list[Claim]:
+        """Those of the checks, for the arguments that are always tried, and of the mistakes."""
+        made = [(c.claim, {**self.parameters, **own}) for c in self.checks for own in c.examples]
+        made += [(mistake.claim, dict(self.parameters)) for mistake in self.mistakes]
+        return list(dict.fromkeys(claim_for(make, arguments) for make, arguments in made))
 
     @property
     def is_cell(self) -> bool:
@@ -214,5 +274,5 @@ class Riddle:
     def is_called(self, name: str) -> bool:
         return name in (self.id, self.filename, self.builder)
 
-    def check_id(self, check: Check) -> str:
-        return f"{self.id}.{check.name}"
+    def check_id(self, check: Check) -> CheckId:
+        return CheckId.of(self.id, check.name)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 
 class Mark(NamedTuple):
+    """One check's scores. The formgrader shows one that is `to_review` as needing a person."""
+
     auto: float | None = None
     manual: float | None = None
     extra: float | None = None
+    to_review: bool = False
 
     @property
     def score(self) -> float | None:
@@ -44,12 +47,3 @@ class GradebookEntry:
     @property
     def manual_scores(self) -> dict[str, float]:
         return {name: mark.manual for name, mark in self.marks.items() if mark.manual is not None}
-
-    @property
-    def auto_scores(self) -> dict[str, float | None]:
-        return {name: mark.auto for name, mark in self.marks.items()}
-
-    def seconds_late(self, due: datetime | None) -> float:
-        if due is None or self.timestamp is None:
-            return 0
-        return max(0, (self.timestamp - due - (self.extension or timedelta())).total_seconds())

@@ -35,6 +35,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pack: str = ""
     pictures: bool = False
     unconfined: bool = False
+    leaderboard: bool = False
     riddles: list[str] = []
     # Only the hand-out's copy has these three: what it is for, and where it is handed in.
     assignment: Annotated[str, Meta(pattern=rf"^({ASSIGNMENT_NAME})?\Z")] = ""
@@ -42,11 +43,6 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     exchange: str = ""
     points: dict[str, Points | dict[str, Points]] = {}
     limits: Limits = Limits()
-
-    @property
-    def made_for(self) -> str:
-        """The assignment whose hand-out this is, or "" if no course has made it."""
-        return self.assignment or (DEFAULT_ASSIGNMENT if self.course else "")
 
     def points_of(self, check_id: str, default: float) -> float:
         return self.all_points.get(check_id, default)

@@ -16,12 +16,12 @@ class Shape(NamedTuple):
 
 def of(circuit: Circuit) -> Shape:
     skips = first_skip(circuit) is not None
-    return Shape(circuit.neuron_count, depth(circuit), skips, circuit.squash is not None)
+    return Shape(circuit.neuron_count, depth(circuit), skips, circuit.has_sigmoid)
 
 
 def depth(circuit: Circuit) -> int:
     """The length of the longest chain of neurons."""
-    return max(_levels(circuit).values()) + (circuit.squash is not None)
+    return max(_levels(circuit).values())
 
 
 def first_skip(circuit: Circuit) -> tuple[int | None, int] | None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from relu_riddles.model.affine import Affine, Number, as_written, variable
+from relu_riddles.model.given import GivenNetwork
 
 FIRST_INPUT = variable(1)
 
@@ -63,6 +64,16 @@ class Product(NamedTuple):
 
     def at(self, point: Sequence[Number]) -> Fraction:
         return self.first.at(point) * self.second.at(point) + self.rest.at(point)
+
+
+class OutputOf(NamedTuple):
+    """The target is what a given network computes."""
+
+    network: GivenNetwork
+    output: int
+
+    def at(self, point: Sequence[Number]) -> Fraction:
+        return self.network.outputs_at(point)[self.output]
 
 
 Target = Affine | Cycle | Product

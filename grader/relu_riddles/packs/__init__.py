@@ -2,4 +2,4 @@
 
 # The students' wheel does not require these. Its extra `exchange` brings the first two.
 FOR_THE_EXCHANGE = ("nbgrader", "sqlalchemy")
-STAFF_ONLY = (*FOR_THE_EXCHANGE, "charset-normalizer", "pytest", "tomlkit")
+STAFF_ONLY = (*FOR_THE_EXCHANGE, "charset-normalizer", "hatchling", "pytest", "tomlkit")

@@ -5,29 +5,39 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from relu_riddles.catalogue.generating import sample_of
+from relu_riddles.catalogue.pack import DEFINITIONS, Offer, Pack, our_packs, run_definition
 from relu_riddles.common.disk import write_files
 from relu_riddles.common.errors import GraderFault, InputError
-from relu_riddles.grading.checks import public_checks
+from relu_riddles.common.text import counted
+from relu_riddles.fixed.traces import graph_of, kept_graph, to_keep, traced
+from relu_riddles.fixed.verdict import require_provable
+from relu_riddles.grading.checks import GradedCheck, public_checks
 from relu_riddles.grading.config import GradingConfig, self_check_confinement
 from relu_riddles.grading.grade import grade_submission
 from relu_riddles.grading.hidden import checks_of, collected_tests, hidden_checks
-from relu_riddles.model.pack import DEFINITIONS, Pack
+from relu_riddles.model.findings import Kind
 from relu_riddles.model.report import Report
 from relu_riddles.model.settings import Settings
+from relu_riddles.model.variants import Variants
 from relu_riddles.packs.handout import Handout
 from relu_riddles.submission.files import Submission
 from relu_riddles.submission.names import is_python
 
+_VARIANTS_TRIED = 10
+
 
 class Outcome(NamedTuple):
-    """One thing that was verified. A rewording of ours can cause `outdated`, but no wrong grade."""
+    """One thing that was verified. Its `warnings` cause no wrong grade, so a release goes on."""
 
     subject: str
     problems: Sequence[str]
-    outdated: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 class Sample(NamedTuple):
@@ -40,22 +50,31 @@ class Sample(NamedTuple):
     path: Path | None = None
 
 
-def verify(pack: Pack, settings: Settings) -> list[Outcome]:
+def verify(pack: Pack, settings: Settings, with_words: bool = True) -> list[Outcome]:
+    """Without `with_words`, only scores are verified. Advice takes most of the time."""
     pack.require_solutions()
+    fixed = (offer for offer in pack.offers if offer.riddle.is_fixed)
+    if unfit := [problem for offer in fixed for problem in _unfit(offer, settings)]:
+        return [Outcome("the architectures can be judged", unfit)]
     stubs = {name: text.encode() for name, text in _generated(pack).items()}
     samples = [
         Sample("the stubs earn nothing", Submission(stubs), set()),
         Sample("the solutions earn everything", solutions(pack), None),
         *near_misses(pack),
     ]
-    config = GradingConfig(pack, settings, self_check_confinement(pack))
+    config = GradingConfig(
+        pack, settings, self_check_confinement(pack), keep_networks=True, advises=with_words
+    )
     loading = Outcome("the definitions and hidden tests load", [*_alone(pack), *_tests(config)])
     if loading.problems:
         return [loading]
     with hidden_checks(config) as checks:
         reports = [grade_submission(sample.submission, checks, config) for sample in samples]
+        variants = [
+            _on_variants(offer, checks, config) for offer in pack.offers if offer.riddle.given
+        ]
     outcomes = [
-        Outcome(sample.name, list(_problems(sample, report)), _unsaid(sample, report))
+        _outcome(sample, report, with_words)
         for sample, report in zip(samples, reports, strict=True)
     ]
     public = grade_submission(samples[1].submission, public_checks(config), config)
@@ -63,20 +82,23 @@ def verify(pack: Pack, settings: Settings) -> list[Outcome]:
         2, Outcome("the solutions pass the self-check", list(_problems(samples[1], public)))
     )
     fresh = Outcome("the generated files are fresh", [], _stale(Pack(pack.root)))
-    return [loading, *outcomes, fresh]
+    return [loading, *outcomes, *variants, fresh]
 
 
 def require_sound(pack: Pack, settings: Settings) -> list[str]:
-    """Refuse a pack that would grade wrongly. Return warnings about what is only outdated."""
-    outcomes = verify(pack, settings)
+    """Refuse a pack that would grade wrongly. Return the warnings."""
+    outcomes = verify(pack, settings, with_words=not set(pack.homes) <= set(our_packs()))
     if problems := [f"{o.subject}: {problem}" for o in outcomes for problem in o.problems]:
         raise InputError(
             "\n  ".join([f"The pack in {pack.root} fails `riddles verify`:", *problems])
         )
-    return [f"Warning: {o.subject}: {remark}" for o in outcomes for remark in o.outdated]
+    return [f"Warning: {o.subject}: {remark}" for o in outcomes for remark in o.warnings]
 
 
 def write_generated(pack: Pack) -> None:
+    for riddle, definition, _ in pack.own:
+        if riddle.is_fixed:
+            definition.with_suffix(".json").write_bytes(to_keep(definition, traced(riddle)))
     for name, text in _generated(Pack(pack.root)).items():
         (pack.root / "exercises" / name).write_bytes(text.encode())
 
@@ -118,6 +140,24 @@ def _header(path: Path, key: str, required: bool = False) -> str:
     return found[1].strip() if found else ""
 
 
+def _unfit(offer: Offer, settings: Settings) -> Iterator[str]:
+    """Why the architecture cannot be bounded, or a claim about it could not be decided."""
+    riddle = offer.riddle
+    try:
+        for claim in riddle.claims:
+            require_provable(graph_of(riddle), claim, settings.limits.proof_steps)
+        if offer.home not in our_packs() and traced(run_definition(offer.definition)) != graph_of(
+            riddle
+        ):
+            yield (
+                f"{riddle.id}: the architecture changes each time that it is made, or has changed "
+                "since its graph was kept. Take out any random constant, and run "
+                "`riddles verify --write`."
+            )
+    except (InputError, ValueError) as error:
+        yield f"{riddle.id}: {error}"
+
+
 def _alone(pack: Pack) -> Iterator[str]:
     """Load the definitions with no other file beside them, as in the students' wheel."""
     with tempfile.TemporaryDirectory() as folder:
@@ -126,7 +166,7 @@ def _alone(pack: Pack) -> Iterator[str]:
         }
         write_files(Path(folder), copies)
         # In a new interpreter, as this one has already imported whatever they use.
-        code = "from relu_riddles.model.pack import open_pack; open_pack('.').riddles"
+        code = "from relu_riddles.catalogue.pack import open_pack; open_pack('.').riddles"
         done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("InputError: ")[2]
@@ -143,13 +183,57 @@ def _tests(config: GradingConfig) -> list[str]:
     return [f'{test} has no `@pytest.mark.check("<id>", points=...)`.' for test in unmarked]
 
 
+def _on_variants(offer: Offer, checks: list[GradedCheck], config: GradingConfig) -> Outcome:
+    """The solution must read the network, so it has to solve each of some variants."""
+    name, networks = offer.riddle.id, sample_of(offer, _VARIANTS_TRIED)
+    subject = f"the solution of {name} solves {counted(len(networks), 'variant')}"
+    if networks != sample_of(offer, _VARIANTS_TRIED):
+        return Outcome(
+            subject, [f"{offer.generator} must give the same network for the same seed."]
+        )
+    solution = Sample(subject, solutions(config.pack), None)
+    own = [check for check in checks if check.riddle == name]
+    problems: list[str] = []
+    for number, network in enumerate(networks, 1):
+        alone = replace(config, variants={name: Variants.of(name, [network])})
+        report = grade_submission(solution.submission, own, alone)
+        problems += (f"variant {number}: {problem}" for problem in _problems(solution, report))
+    return Outcome(subject, problems)
+
+
+def _outcome(sample: Sample, report: Report, with_words: bool) -> Outcome:
+    if not with_words:
+        return Outcome(sample.name, list(_problems(sample, report)))
+    problems, unsaid = list(_problems(sample, report)), _unsaid(sample, report)
+    if (
+        not sample.path
+        or report.student_ids
+        or any(check.neurons is not None for check in report.checks)
+        or any(attempt.numbers for attempt in report.attempts.values())
+    ):
+        return Outcome(sample.name, problems, unsaid)
+    if not sample.says or unsaid:
+        own = next(check for check in report.checks if check.riddle == sample.path.parent.name)
+        unsaid.append(
+            f"the grader refuses it, and so never judges it: {own.finding.cause} If you mean that, "
+            "put some of those words into a line `# says:`."
+        )
+    return Outcome(f"{sample.name} (refused)", problems, unsaid)
+
+
 def _problems(sample: Sample, report: Report) -> Iterator[str]:
     for check in report.checks:
         wanted = sample.passes is None or check.id in sample.passes
-        if check.status == "error" or (wanted and check.status != "passed"):
+        if check.finding.kind is Kind.UNPROVED:
+            yield (
+                f"{check.id} is neither proved nor refuted, so it gives no score. "
+                f"{check.finding.advice} If no answer can be proved, add `sampled=True` to this "
+                "Check. It then also passes where a search finds no error."
+            )
+        elif check.status == "error" or (wanted and check.status != "passed"):
             yield f"{check.id} is {check.status.replace('_', ' ')}. {check.finding.cause}"
         elif check.status == "passed" and not wanted:
-            name = check.id.partition(".")[2]
+            name = check.id.name
             remedy = f" If that is right, add {name} to the line `# passes:` in {sample.path}"
             yield f"{check.id} passes, and should not.{remedy * bool(sample.path)}"
     for unknown in sorted((sample.passes or set()) - {check.id for check in report.checks}):
@@ -163,9 +247,13 @@ def _unsaid(sample: Sample, report: Report) -> list[str]:
 
 def _stale(pack: Pack) -> list[str]:
     """Name the generated files that are out of date. A pack need not keep any of them."""
-    return [
-        f"{path} is out of date: run `riddles verify --write`."
+    graphs = [offer.public_files[1:] for offer in pack.own if not kept_graph(offer.riddle)]
+    texts = [
+        path
         for name, text in _generated(pack).items()
         if (path := pack.root / "exercises" / name).exists()
         and path.read_text("utf-8-sig", "replace") != text
+    ]
+    return [
+        f"{path} is out of date: run `riddles verify --write`." for path in chain(texts, *graphs)
     ]

@@ -1,18 +1,21 @@
 """Write the students' wheel. Only what is listed here can get into it."""
 
-import base64
-import re
-from collections.abc import Iterator
+import tempfile
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
-from relu_riddles.common.disk import zipped
-from relu_riddles.model.pack import DEFINITIONS, LIBRARY, SHARED_DATA, Pack, our_packs
+from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+
+from relu_riddles.catalogue.generating import practice_variants
+from relu_riddles.catalogue.pack import DEFINITIONS, LIBRARY, SHARED_DATA, Pack, our_packs
+from relu_riddles.common.disk import write_files
+from relu_riddles.model.variants import file_name
 from relu_riddles.packs import FOR_THE_EXCHANGE, STAFF_ONLY
 from relu_riddles.sandbox.host.libraries import PACKAGE
 
-_NAME = "relu_riddles"
 _FROM_THE_PACKAGE = (
     "**/*.py",
     "py.typed",
@@ -20,9 +23,6 @@ _FROM_THE_PACKAGE = (
     "packs/gradescope/*",
     "views/templates/**/*.*",
 )
-_FROM_THE_METADATA = ("Summary", "License-Expression", "Requires-Python")
-_WHEEL = "Wheel-Version: 1.0\nGenerator: relu-riddles\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-_SCRIPTS = "[console_scripts]\nriddles = relu_riddles.cli:main\n"
 
 
 def package_files() -> dict[str, bytes]:
@@ -33,49 +33,49 @@ def package_files() -> dict[str, bytes]:
 def write_wheel(pack: Pack, folder: Path) -> Path:
     """Write the wheel. The same contents give the same bytes, and others another version."""
     installed = metadata.distribution("relu-riddles")
-    fields = [f"{key}: {installed.metadata[key]}" for key in _FROM_THE_METADATA]
-    fields += ["Provides-Extra: exchange", *_requirements(installed.requires or [])]
-    code = package_files()
-    # The chosen riddles are the wheel's default. Ours stay on offer, as for another assignment.
-    ours = [o for o in pack.on_offer if o.home in our_packs() and o not in pack.offers]
-    riddles = {
-        (root / DEFINITIONS / f"{order:03}_{offer.riddle.filename}").as_posix(): (
-            offer.definition.read_bytes()
-        )
-        for root, offers in ((SHARED_DATA, pack.offers), (SHARED_DATA / LIBRARY, ours))
-        for order, offer in enumerate(offers, 1)
-    }
+    licence = installed.read_text("licenses/LICENSE") or ""
+    files = package_files() | _definitions(pack) | {"LICENSE": licence.encode()}
+    project = _project(installed)
     # pip skips a wheel whose version it has already.
-    digest = sha256(repr((fields, code, riddles)).encode()).hexdigest()[:12]
-    version = f"{installed.version.partition('+')[0]}+c{digest}"
-    stem = f"{_NAME}-{version}"
-    header = ["Metadata-Version: 2.4", "Name: relu-riddles", f"Version: {version}", *fields, ""]
-    about = {
-        "METADATA": "\n".join(header),
-        "WHEEL": _WHEEL,
-        "entry_points.txt": _SCRIPTS,
-        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
+    digest = sha256(repr((project, files)).encode()).hexdigest()[:12]
+    project["version"] = f"{installed.version.partition('+')[0]}+c{digest}"
+    shared = SHARED_DATA.as_posix()
+    target = {"packages": [PACKAGE.name], "shared-data": {shared: shared}, "ignore-vcs": True}
+    config = {"project": project, "tool": {"hatch": {"build": {"targets": {"wheel": target}}}}}
+    with tempfile.TemporaryDirectory() as source:
+        write_files(Path(source), files)
+        (path,) = WheelBuilder(source, config=config).build(
+            directory=str(folder), versions=["standard"]
+        )
+    return folder / Path(path).name
+
+
+def _definitions(pack: Pack) -> dict[str, bytes]:
+    """The chosen riddles are the wheel's default. Ours stay on offer, as for another assignment."""
+    ours = [o for o in pack.on_offer if o.home in our_packs() and o not in pack.offers]
+    files = {}
+    for root, offers in ((SHARED_DATA, pack.offers), (SHARED_DATA / LIBRARY, ours)):
+        folder = (root / DEFINITIONS).as_posix()
+        for order, offer in enumerate(offers, 1):
+            for path in offer.public_files:
+                files[f"{folder}/{order:03}_{offer.riddle.id}{path.suffix}"] = path.read_bytes()
+            if offer.riddle.given:
+                practice = practice_variants(offer)
+                files[f"{folder}/{file_name(offer.riddle.id)}"] = practice.text.encode()
+    return files
+
+
+def _project(installed: metadata.Distribution) -> dict[str, Any]:
+    """The full package's description, without the libraries that only the staff need."""
+    needs = [Requirement(text) for text in installed.requires or [] if "extra ==" not in text]
+    return {
+        "name": installed.name,
+        "description": installed.metadata["Summary"],
+        "license": installed.metadata["License-Expression"],
+        "requires-python": installed.metadata["Requires-Python"],
+        "dependencies": [str(need) for need in needs if need.name not in STAFF_ONLY],
+        "optional-dependencies": {
+            "exchange": [str(need) for need in needs if need.name in FOR_THE_EXCHANGE]
+        },
+        "scripts": {script.name: script.value for script in installed.entry_points},
     }
-    files = code | {f"{stem}.data/data/{name}": data for name, data in riddles.items()}
-    files |= {f"{stem}.dist-info/{name}": text.encode() for name, text in about.items()}
-    record = f"{stem}.dist-info/RECORD"
-    lines = [f'"{name}",sha256={_hash(data)},{len(data)}' for name, data in files.items()]
-    files[record] = "\n".join([*lines, f"{record},,", ""]).encode()
-
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{stem}-py3-none-any.whl"
-    path.write_bytes(zipped(files))
-    return path
-
-
-def _requirements(of_full_package: list[str]) -> Iterator[str]:
-    for requirement in of_full_package:
-        name = re.split(r"[^\w-]", requirement)[0]
-        if name in FOR_THE_EXCHANGE:
-            yield f"Requires-Dist: {requirement}; extra == 'exchange'"
-        elif name not in STAFF_ONLY and "extra ==" not in requirement:
-            yield f"Requires-Dist: {requirement}"
-
-
-def _hash(data: bytes) -> str:
-    return base64.urlsafe_b64encode(sha256(data).digest()).rstrip(b"=").decode()

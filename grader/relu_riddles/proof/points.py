@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, product
@@ -11,12 +10,12 @@ from math import isinf, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from relu_riddles.model.affine import Affine, Number, nearest_float
+from relu_riddles.model.affine import Affine, Number, as_written
 from relu_riddles.model.automaton import Machine
-from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.circuit import Circuit, Floats, circuit_of
 from relu_riddles.model.claim import Claim, Piece, Point, Span
-from relu_riddles.model.targets import Product
-from relu_riddles.proof.provers.runs import Line
+from relu_riddles.model.targets import OutputOf, Product
+from relu_riddles.proof.provers.stretches import Line
 
 SAMPLES = 100_000
 LINE_UNIT = 2**40
@@ -25,9 +24,8 @@ _FEW_INPUTS = 4
 _SIZES = [*range(13), 0.5, 0.1, 20, 50, *(10**k for k in (2, 3, 4, 5, 6, 9, 12, 13, 15, 30))]
 
 
-def simplicity(point: Sequence[Number]) -> tuple[int, float, int]:
+def _simplicity(values: Sequence[float]) -> tuple[int, float, int]:
     """Sorts whole numbers first, then small ones, then positive ones."""
-    values = [nearest_float(x) if isinstance(x, Fraction) else float(x) for x in point]
     decimals = sum(len(repr(abs(x))) for x in values if x % 1)
     return decimals, sum(map(abs, values)), sum(x < 0 for x in values)
 
@@ -49,10 +47,13 @@ def simple_points(piece: Piece) -> Floats:
 def _simple_points(box: tuple[Span, ...]) -> Floats:
     axes = []
     for span in box:
-        edges = [end for end in ends(span) if not isinf(end)]
+        low, high = ends(span)
+        edges = [end for end in (low, high) if not isinf(end)]
         near = [edge + offset for edge in edges for offset in range(-16, 17)]
         rounds = [sign * size for size in _SIZES for sign in (1, -1)]
-        axes.append([x for x in dict.fromkeys(edges + rounds + near) if span.holds(x)])
+        held = [edge for edge in edges if span.holds(edge)]
+        held += (x for x in rounds + near if low < x < high and not (span.whole and x % 1))
+        axes.append(list(dict.fromkeys(held)))
     if len(box) <= _FEW_INPUTS:
         points = list(product(*(axis[: int(_CHUNK ** (1 / len(box)))] for axis in axes)))
     else:  # a grid would be far too large, so leave most inputs at their simplest value
@@ -63,7 +64,7 @@ def _simple_points(box: tuple[Span, ...]) -> Floats:
             for share in shares
         )
         points = list(dict.fromkeys(drawn))
-    return np.array(sorted(points, key=simplicity), dtype=float).reshape(-1, len(box))
+    return np.array(sorted(points, key=_simplicity), dtype=float).reshape(-1, len(box))
 
 
 @lru_cache(maxsize=64)
@@ -101,24 +102,6 @@ def near_halvings(piece: Piece) -> Floats:
     sizes = 2.0 ** np.arange(int(high - low).bit_length())
     cuts = np.outer(sizes, np.arange(1, 32, 2)).reshape(-1, 1) + np.array([-1, 0, 1])
     return inside(piece, low + np.unique(cuts[cuts <= high - low])[:, None])
-
-
-def roundings(point: Point) -> Iterator[Point]:
-    """Floats near `point`, with ever more significant digits."""
-    for digits in range(1, 18):
-        contexts = [Context(prec=digits, rounding=way) for way in (ROUND_FLOOR, ROUND_CEILING)]
-        choices = [
-            sorted(
-                {0.0, *(nearest_float(Fraction(c.divide(*x.as_integer_ratio()))) for c in contexts)}
-            )
-            for x in point
-        ]
-        if len(point) > _FEW_INPUTS:  # the nearest only, as all mixtures would be too many
-            choices = [
-                [min(near, key=lambda y: abs(Fraction(y) - x))]
-                for near, x in zip(choices, point, strict=True)
-            ]
-        yield from sorted(product(*(map(Fraction, c) for c in choices)), key=simplicity)
 
 
 def point_count(piece: Piece) -> float:
@@ -187,6 +170,8 @@ def inside(piece: Piece, points: Floats) -> Floats:
 def targets(piece: Piece, points: Floats) -> Floats:
     if isinstance(target := piece.target, Affine):
         return _values(target, points)
+    if isinstance(target, OutputOf):
+        return circuit_of(target.network)(points, target.output)
     if isinstance(target, Product):
         first, second, rest = (_values(form, points) for form in target)
         return first * second + rest
@@ -204,6 +189,11 @@ def excess(claim: Claim, piece: Piece, points: Floats, outputs: Floats) -> Float
 
 def exactly(point: Floats | list[Number]) -> Point:
     return tuple(Fraction(float(x)) for x in point)
+
+
+def as_typed(point: Floats) -> Point:
+    """The point that is meant by its shortest digits: 0.1 is one tenth."""
+    return tuple(as_written(float(x)) for x in point)
 
 
 def _values(form: Affine, points: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import chain
 from math import lcm
 from typing import NamedTuple
 
@@ -13,15 +14,16 @@ from relu_riddles.model.findings import too_precise
 from relu_riddles.model.neuron import Neuron
 from relu_riddles.proof.goals import Goal
 
-# The limits on exact arithmetic: the length of a number, and the steps for one input, beyond one
+# The limits on exact arithmetic: the length of a number, and the effort for one input, beyond one
 # for each weight.
 MOST_BITS = 2**18
-MOST_STEPS = 1_000_000
+MOST_EFFORT = 1_000_000
+_SHORT_BITS = 400  # numbers up to this long cost about as much as any
 
 Fanout = list[tuple[int, int]]  # (row, weight); rows count from the end, as layers fall away
 
 
-class Unit(NamedTuple):
+class ScaledNeuron(NamedTuple):
     """A neuron: `z * (above if z > 0 else below)`, where z is the weighted sum in `terms`.
 
     A `step` gives `above`, its layer's 1, where it fires, and otherwise 0.
@@ -46,24 +48,27 @@ class ScaledCircuit:
     no sign differs from the circuit's. Each layer has one factor, which is a multiple of the one
     before. Neurons with no path to an output are left out.
 
+    `circuit` is the piecewise linear part of the `whole`. After a final sigmoid comes the `ending`.
+
     Raises a Refusal, before it makes them, if the numbers would be too long.
 
-    `steps` is the cost of one evaluation, and `bits` about the length of the longest value. For the
-    inputs and for each layer, `costs` has the `product_cost` of its values and their weights.
+    `effort` is the cost of one evaluation, and `bits` about the length of the longest value. For
+    the inputs and for each layer, `costs` has the `product_cost` of its values and their weights.
     """
 
-    def __init__(self, circuit: Circuit) -> None:
-        self.circuit = circuit
+    def __init__(self, whole: Circuit) -> None:
+        circuit, self.ending = whole.split_at_sigmoid()
+        self.whole, self.circuit = whole, circuit
         kept = ([i for i in layer if i in circuit.connected] for layer in circuit.layers)
         self.layers = [layer for layer in kept if layer]
-        self.units: dict[int, Unit] = {}
-        self.steps, self.costs, self._bits = 0.0, [1.0], [0]
+        self.neurons: dict[int, ScaledNeuron] = {}
+        self.effort, self.costs, self._bits = 0.0, [1.0], [0]
         self._depths = dict.fromkeys(range(circuit.first_neuron), 0)
         self._factors = [1]  # each layer's factor, divided by the one before
         self._one = 1  # the factor of the last layer so far
         for depth, layer in enumerate(self.layers, 1):
-            units = self._scaled_layer([circuit.neuron(index) for index in layer])
-            self.units.update(zip(layer, units, strict=True))
+            scaled = self._scaled_layer([circuit.neuron(index) for index in layer])
+            self.neurons.update(zip(layer, scaled, strict=True))
             self._depths.update(dict.fromkeys(layer, depth))
         heads = self._scaled_layer(list(map(Neuron, circuit.heads)))
         self.heads = [Affine(head.terms, self._one) for head in heads]
@@ -71,12 +76,35 @@ class ScaledCircuit:
 
     def heads_at(self, point: Point) -> Point:
         unit = lcm(*(x.denominator for x in point))
-        values = dict(enumerate([unit, *(int(x * unit) for x in point)]))
-        for index, neuron in self.units.items():
+        values = dict(enumerate([unit, *(x.numerator * (unit // x.denominator) for x in point)]))
+        for index, neuron in self.neurons.items():
             z = sum([weight * values[i] for i, weight in neuron.terms.items()])
             values[index] = neuron.output(z, unit)
         totals = (sum([w * values[i] for i, w in head.terms.items()]) for head in self.heads)
         return tuple(Fraction(total, self._one * unit) for total in totals)
+
+    def heads_between(self, lows: Point, highs: Point) -> tuple[Point, Point]:
+        """Ranges that hold the heads, at all inputs from `lows` to `highs`."""
+        if lows == highs:
+            return (heads := self.heads_at(lows)), heads
+        unit = lcm(*(x.denominator for x in lows + highs))
+        ends = ([x.numerator * (unit // x.denominator) for x in own] for own in (lows, highs))
+        ranges = dict(enumerate([(unit, unit), *zip(*ends, strict=True)]))
+
+        def total(terms: dict[int, int]) -> tuple[int, int]:
+            low = sum([weight * ranges[i][weight < 0] for i, weight in terms.items()])
+            return low, sum([weight * ranges[i][weight > 0] for i, weight in terms.items()])
+
+        for index, neuron in self.neurons.items():
+            low, high = total(neuron.terms)
+            outputs = [neuron.output(z, unit) for z in (low, high, min(max(0, low), high))]
+            ranges[index] = min(outputs), max(outputs)
+        totals = [total(head.terms) for head in self.heads]
+        scale = self._one * unit
+        return (
+            tuple([Fraction(low, scale) for low, _ in totals]),
+            tuple([Fraction(high, scale) for _, high in totals]),
+        )
 
     def fanouts(self, goal: Goal) -> tuple[dict[int, Fanout], list[int]]:
         """For each variable, the rows that read it: the neurons in order, then the two margins.
@@ -94,12 +122,12 @@ class ScaledCircuit:
     @cached_property
     def _fanouts(self) -> dict[int, Fanout]:
         fanouts: dict[int, Fanout] = {index: [] for index in self._depths}
-        for row, unit in enumerate(self.units.values(), -len(self.units) - 2):
-            for index, weight in unit.terms.items():
+        for row, neuron in enumerate(self.neurons.values(), -len(self.neurons) - 2):
+            for index, weight in neuron.terms.items():
                 fanouts[index].append((row, weight))
         return fanouts
 
-    def _scaled_layer(self, neurons: list[Neuron]) -> list[Unit]:
+    def _scaled_layer(self, neurons: list[Neuron]) -> list[ScaledNeuron]:
         leaks = [neuron.leak.as_integer_ratio() for neuron in neurons]
         own = [
             1 if neuron.is_step else neuron.z.scale * above
@@ -109,22 +137,25 @@ class ScaledCircuit:
         for denominator in set(own):
             if (factor := lcm(factor, denominator)).bit_length() > MOST_BITS / 8:
                 raise too_precise()
-        reads = Counter([self._depths[index] for neuron in neurons for index in neuron.z.terms])
+        read = chain.from_iterable(neuron.z.terms for neuron in neurons)
+        reads = Counter(map(self._depths.__getitem__, read))
         self._pay_for(neurons, factor, reads)
 
         self._one *= factor
-        ratios, units = self._ratios(set(reads)), []
+        ratios, scaled = self._ratios(set(reads)), []
         plain = set(ratios.values()) <= {1}
         for neuron, leak, denominator in zip(neurons, leaks, own, strict=True):
-            terms, spare = neuron.z.terms, factor // denominator
-            if spare != 1 or not plain:
+            terms, multiplier = neuron.z.terms, factor // denominator
+            if multiplier != 1 or not plain:
                 depths = self._depths
-                terms = {i: weight * spare * ratios[depths[i]] for i, weight in terms.items()}
-            units.append(
-                Unit(terms, 0, self._one, neuron) if neuron.is_step else Unit(terms, *leak)
+                terms = {i: weight * multiplier * ratios[depths[i]] for i, weight in terms.items()}
+            scaled.append(
+                ScaledNeuron(terms, 0, self._one, neuron)
+                if neuron.is_step
+                else ScaledNeuron(terms, *leak)
             )
         self._factors.append(factor)
-        return units
+        return scaled
 
     def _ratios(self, depths: set[int]) -> dict[int, int]:
         """What brings a value from each of these depths to the factor of the last layer."""
@@ -141,15 +172,19 @@ class ScaledCircuit:
         least = min(1 if neuron.is_step else neuron.z.scale for neuron in neurons)
         own = longest + factor.bit_length() - least.bit_length()
         bits = self._bits[-1] + own
-        for depth, count in reads.items():
-            cost = product_cost(self._bits[depth], bits - self._bits[depth])
-            self.costs[depth] = max(self.costs[depth], cost)
-            self.steps += count * (cost / 3 + (bits - self._bits[depth]) / 1600)  # and to keep it
+        if bits <= _SHORT_BITS:
+            self.effort += reads.total() / 3
+        else:
+            for depth, count in reads.items():
+                added = bits - self._bits[depth]
+                cost = product_cost(self._bits[depth], added)
+                self.costs[depth] = max(self.costs[depth], cost)
+                self.effort += count * (cost / 3 + added / 1600)  # and to keep it
         skipped = len(self._bits) - min(reads, default=0)
-        self.steps += 3 * len(neurons) + skipped * bits / 2**13
+        self.effort += 3 * len(neurons) + skipped * bits / 2**13
         self._bits.append(bits)
         self.costs.append(1.0)
-        if bits > MOST_BITS or self.steps > MOST_STEPS + self.circuit.weight_count:
+        if bits > MOST_BITS or self.effort > MOST_EFFORT + self.circuit.weight_count:
             raise too_precise()
 
 

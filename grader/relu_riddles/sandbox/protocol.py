@@ -4,25 +4,26 @@ import math
 import os
 import socket
 import struct
+from array import array
 from collections.abc import Callable
-from enum import StrEnum, auto
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from relu_riddles.model.blueprint import MOST_STATE, Blueprint, Unit
+from relu_riddles.model.blueprint import MOST_STATE, Blueprint, Tensors
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.findings import Finding, Kind, Refusal, too_precise
-from relu_riddles.model.neuron import Activation
+from relu_riddles.model.graph import Weights
 from relu_riddles.model.program import Program
 from relu_riddles.model.settings import Limits
 from relu_riddles.model.size import WEIGHT_BITS, check_size
+from relu_riddles.model.trial import Observations, Trial
 
 T = TypeVar("T")
 
 HEADER = struct.Struct("!I")
-LIST_SECONDS = 0.1  # after this, a child leaves out the rest of a list of requests
+NO_CIRCUIT = Circuit(0, (), ())
 
 
 class Confinement(NamedTuple):
@@ -57,18 +58,10 @@ class Load(Struct, frozen=True, tag=True):
     defaults: dict[str, int]
 
 
-class Variant(StrEnum):
-    """How a network is built. The others show whether one slip is all that is wrong with it."""
-
-    AS_WRITTEN = auto()
-    TRANSPOSED = auto()
-    IN_FLOAT64 = auto()
-
-
-class Request(Struct, frozen=True):
+class Request(Struct, frozen=True, tag=True):
     """Build one network, and run torch's own forward pass on `points`.
 
-    A `thorough` build tries many sizes of batch. The last three fields serve advice only.
+    A `thorough` build tries many sizes of batch. The last two fields serve advice only.
     """
 
     arguments: dict[str, int]
@@ -77,32 +70,33 @@ class Request(Struct, frozen=True):
     seconds: float = 0
     thorough: bool = False
     seed: int = 0
-    variant: Variant = Variant.AS_WRITTEN
-    fingerprint: bool = False
+    trial: Trial = Trial()
 
 
 class LoadingReply(Struct, frozen=True, tag=True):
-    """The child is about to run this statement of this step, or with None has run them all.
+    """The child is about to run this statement of this passage, or with None has run them all.
 
     The last one says whether the program is `tame`: it can leave nothing behind in the process.
     """
 
-    step: int | None
+    passage: int | None
     statement: int | None = None
     line: int = 0
     tame: bool = False
 
 
 class NetworkReply(Struct, frozen=True, tag=True):
-    """The answer to one request. With `more`, the answer to the next of its list follows."""
+    """The network for one request, and torch's own `outputs` at its points.
+
+    For a fixed architecture, it has only the `weights`.
+    """
 
     circuit: Circuit
     outputs: list[list[float | None]]
-    trained: bool = False
-    drew_while_loading: bool = False
-    has_square_weight: bool = False
-    more: bool = False
-    fingerprints: dict[str, str] = {}
+    seen: Observations = Observations()
+    student: str = ""
+    ids_asked: list[str] = []
+    weights: Weights = {}
     notes: list[str] = []
     printed: str = ""
 
@@ -116,7 +110,7 @@ class RefusalReply(Struct, frozen=True, tag=True):
     printed: str = ""
 
 
-Order = Load | list[Request]
+Order = Load | Request
 Reply = LoadingReply | NetworkReply | RefusalReply
 _decode = msgspec.json.Decoder(Reply).decode
 decode_start: Callable[[bytes], Start] = msgspec.json.Decoder(Start).decode
@@ -165,21 +159,35 @@ def out_of_memory(limits: Limits) -> Refusal:
 
 def decode_reply(body: bytes, blueprint: Blueprint, limits: Limits) -> Reply:
     # Decoded, a short item takes many times its own size, so the items are counted first.
-    spare = 20_000 + 2000 * limits.output_kb  # for the outputs, and for what stands in texts
+    allowance = 20_000 + 2000 * limits.output_kb  # for the outputs, and for what stands in texts
     containers = body.count(b"[") + body.count(b"{")
-    if body.count(b",") > limits.weights + 4 * limits.neurons + spare or (
-        containers > 3 * limits.neurons + spare
+    if body.count(b",") > limits.weights + 4 * limits.neurons + allowance or (
+        containers > 3 * limits.neurons + allowance
     ):
         raise forged("it has more items than the limits on a network allow")
     try:
         reply: Reply = _decode(body)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise forged("it is not in the grader's format") from error
-    if isinstance(reply, NetworkReply):
-        _check_circuit(reply.circuit, blueprint, limits)
+    if isinstance(reply, NetworkReply) and blueprint.tensors:
+        _check_weights(reply, blueprint.tensors)
+    elif isinstance(reply, NetworkReply):
+        for reading in filter(None, (reply.circuit, reply.circuit.typed)):
+            _check_circuit(reading, blueprint, limits)
         if any(len(row) != blueprint.outputs for row in reply.outputs):
             raise forged("it has the wrong number of outputs")
     return reply
+
+
+def _check_weights(reply: NetworkReply, tensors: Tensors) -> None:
+    sizes = {name: math.prod(shape) for name, shape in tensors.shapes.items()}
+    if {name: len(numbers) for name, numbers in reply.weights.items()} != sizes:
+        raise forged("it does not have the tensors of the architecture")
+    if reply.circuit != NO_CIRCUIT:
+        raise forged("it has a network of its own")
+    for numbers in reply.weights.values():
+        if not all(map(math.isfinite, numbers)) or array("f", numbers).tolist() != numbers:
+            raise forged("a weight is no finite float32")
 
 
 def _check_circuit(circuit: Circuit, blueprint: Blueprint, limits: Limits) -> None:
@@ -189,14 +197,14 @@ def _check_circuit(circuit: Circuit, blueprint: Blueprint, limits: Limits) -> No
         raise forged("it has the wrong number of inputs")
     if circuit.outputs != blueprint.outputs:
         raise forged("it has the wrong number of outputs")
-    if (circuit.squash and Unit.SIGMOID not in blueprint.units) or not all(
-        blueprint.allows(n) and n.activation is not Activation.SIGMOID for n in circuit.neurons
-    ):
+    if not all(map(blueprint.allows, circuit.neurons)):
         raise forged("it has a kind of neuron that this riddle does not allow")
+    if circuit.has_sigmoid and not circuit.ends_in_sigmoid:
+        raise forged("it has a sigmoid that is not its last neuron")
     check_size(circuit.neuron_count, circuit.weight_count, limits)
     checked = list(enumerate((neuron.z for neuron in circuit.neurons), circuit.first_neuron))
     checked += ((circuit.neuron_indices.stop, head) for head in circuit.heads)
-    for known, form in checked + ([(2, circuit.squash)] if circuit.squash else []):
+    for known, form in checked:
         terms = form.terms
         if form.scale <= 0 or (terms and not 0 <= min(terms) <= max(terms) < known):
             raise forged("it is not a network")

@@ -2,14 +2,15 @@
 
 import textwrap
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.errors import InputError
-from relu_riddles.model.pack import Pack
+from relu_riddles.model.check_id import CheckId
 
 
 def hints(pack: Pack, name: str, level: int, more: str) -> str:
     """The hints for "min" or "min.budget", up to `level`. `more` is how to ask for the next one."""
-    riddle_id, _, check_name = name.removesuffix(".py").partition(".")
-    riddle = pack.riddle(riddle_id)
+    named = CheckId(name.removesuffix(".py"))
+    riddle, check_name = pack.riddle(named.riddle), named.name
     checks = {check.name: check for check in riddle.checks}
     if check_name and check_name not in checks:
         known = ", ".join(checks)

@@ -3,14 +3,17 @@
 from contextlib import suppress
 from pathlib import Path
 
+from relu_riddles.catalogue.generating import stored_variants
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.errors import InputError
 from relu_riddles.grading.checks import prepare_self_check, public_checks
 from relu_riddles.grading.config import GradingConfig, self_check_confinement
 from relu_riddles.grading.grade import grade_submission
-from relu_riddles.model.pack import Pack
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.model.report import Report
 from relu_riddles.model.settings import SETTINGS_FILE, Limits, Settings, read_settings
 from relu_riddles.submission.files import Submission, name_of, read_submission
+from relu_riddles.submission.manifest import riddles_of_zip
 from relu_riddles.submission.names import is_code
 
 _PREPARED = 3  # riddles: more would take longer than torch
@@ -28,8 +31,8 @@ def handout_settings(path: Path, pack: Pack) -> Settings:
 
 
 def handout_pack(path: Path, pack: Pack) -> Pack:
-    """The riddles that the hand-out at `path` has chosen."""
-    return pack.choose(handout_settings(path, pack).riddles)
+    """The riddles that the hand-out or the submit zip at `path` has chosen."""
+    return pack.choose(riddles_of_zip(path, pack) or handout_settings(path, pack).riddles)
 
 
 def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> GradingConfig:
@@ -38,12 +41,18 @@ def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> Gra
     if path.is_file() and not only and pack.offers_riddle(path.name):
         named = pack.riddle(path.name)
         only = () if named in pack.riddles else (named.id,)
-    pack = pack.including(name.partition(".")[0] for name in only)
+    pack = pack.including(CheckId(name).riddle for name in only)
     for riddle in pack.riddles[:_PREPARED] if not only else ():
         with suppress(Exception):  # a pack's error is reported with the check that it belongs to
             prepare_self_check(riddle)
+    variants = stored_variants(pack, path if path.is_dir() else path.parent)
     return GradingConfig(
-        pack, settings, self_check_confinement(pack), only=only, keep_networks=True
+        pack,
+        settings,
+        self_check_confinement(pack),
+        only=only,
+        keep_networks=True,
+        variants=variants,
     )
 
 

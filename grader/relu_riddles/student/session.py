@@ -1,71 +1,61 @@
-"""Turn the cells that a notebook's session has run into files, where there is no saved notebook."""
+"""The cells that a notebook's session has run, as a notebook to hand in with the saved files."""
 
 import json
-import re
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
 
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.program import NOTEBOOK
-from relu_riddles.model.report import Report
 from relu_riddles.packs import cells as notebook_cells
-from relu_riddles.student.self_check import self_check
-from relu_riddles.student.submit import HandIn
-from relu_riddles.submission.documents import Document, SourceBlock, without_timing
+from relu_riddles.submission.attempts import SubmittedCode
+from relu_riddles.submission.documents import Document, code_cell
 from relu_riddles.submission.files import Submission
-from relu_riddles.submission.names import is_notebook, is_zip, safe_name
-from relu_riddles.submission.outline import Located, outline
 from relu_riddles.submission.repair import ParsingRoom
+from relu_riddles.submission.statements import Statement, outline
 
-_QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
-
-def session_statements(cells: Sequence[str]) -> list[Located]:
-    blocks = tuple(SourceBlock("", without_timing(cell)) for cell in cells)
+def session_statements(cells: Sequence[str]) -> list[Statement]:
+    blocks = tuple(code_cell("", cell) for cell in cells)
     return outline(Document("session", blocks, notebook=True), ParsingRoom()).statements
 
 
-def prepare_session(cells: Sequence[str], config: GradingConfig) -> HandIn:
-    """The session as a notebook, with the files that it names, and the self-check of all that.
+def session_file(saved: Submission) -> str:
+    """A name for the session's notebook that no saved file has."""
+    numbered = (f"session-{number}.ipynb" for number in count(2))
+    usual = [name for name in (NOTEBOOK, "session.ipynb") if name not in saved.files]
+    return usual[0] if usual else next(name for name in numbered if name not in saved.files)
+
+
+def with_session(
+    saved: Submission, cells: Sequence[str], config: GradingConfig
+) -> Iterator[Submission]:
+    """The saved files with what was run, if that has an attempt which they lack.
 
     A session holds every version of each cell. The latest alone are quicker to grade and to read,
-    so they are handed in, unless all of them together score more.
+    so they come first. All of them, from the top, give just what the session now holds.
     """
-    distinct = [cell for cell in dict.fromkeys(reversed(cells)) if cell.strip()][::-1]
-    beside = _files_beside(distinct, config)
-    best: HandIn | None = None
-    for chosen in (_latest(distinct), distinct):
-        files = beside | {NOTEBOOK: _notebook(chosen)}
-        report = self_check(Submission(files, "this session"), config)
-        if best is None or report.score > best.report.score:
-            best = HandIn(files, report, [])
-        if report.all_passed or len(chosen) == len(distinct):
-            break
-    assert best is not None
-    return best
+    name, ran = session_file(saved), [cell for cell in cells if cell.strip()]
+    latest, whole = (
+        replace(saved, files=saved.files | {name: _notebook(chosen)})
+        for chosen in (_latest(ran), ran)
+    )
+    riddles, limits = config.pack.riddles, config.settings.limits
+    codes = (SubmittedCode(submission, riddles, limits) for submission in (latest, whole))
+    searches = (code.search(riddle) for code in codes for riddle in riddles)
+    if not any(a.file == name for s in searches for a in (*s.attempts, *s.past_the_limit)):
+        yield saved
+    else:
+        yield from [latest] if latest == whole else [latest, whole]
 
 
-def differences(handed_in: Report, live: Sequence[Report]) -> list[str]:
-    """Where the files score differently from the functions in the session."""
-    found = []
-    for report in live:
-        for riddle in report.by_riddle():
-            score = sum(check.score for check in handed_in.by_riddle()[riddle])
-            if score < report.score:
-                found.append(
-                    f"{riddle} scores {report.score:g} in this session, but only {score:g} in what "
-                    "you hand in. Restart the session, run your cells from the top, and try again."
-                )
-    return found
-
-
-def _latest(cells: list[str]) -> list[str]:
-    """The cells, without those whose every name a later cell defines again."""
+def _latest(ran: list[str]) -> list[str]:
+    """The last run of each cell, without those whose every name a later cell defines again."""
+    cells = list(dict.fromkeys(reversed(ran)))[::-1]
     names: list[set[str]] = [set() for _ in cells]
-    for item in session_statements(cells):
-        if item.statement.kind != "import":
-            names[item.position] |= item.statement.binds
+    for statement in session_statements(cells):
+        if statement.kind != "import":
+            names[statement.cell] |= statement.binds
     return [
         cell
         for index, cell in enumerate(cells)
@@ -76,26 +66,3 @@ def _latest(cells: list[str]) -> list[str]:
 def _notebook(cells: list[str]) -> bytes:
     content = [notebook_cells.code(f"run-{index}", cell) for index, cell in enumerate(cells)]
     return json.dumps(notebook_cells.notebook(content), indent=1).encode()
-
-
-def _files_beside(cells: list[str], config: GradingConfig) -> dict[str, bytes]:
-    """The folder's Python files, and what the code names. Colab's folder holds much else."""
-    code, folder = "\n".join(cells), Path.cwd()
-    paths = sorted(folder.glob("[!.]*.py"))
-    for package in re.findall(r"(?m)^\s*(?:from|import) +(\w+)", code):
-        paths += sorted((folder / package).glob("**/*.py"))
-    code += "".join(path.read_text("utf-8", "replace") for path in paths)
-    paths += [folder / name for name in map(safe_name, _QUOTED.findall(code)) if name]
-    files: dict[str, bytes] = {}
-    room = config.settings.limits.submission_mb * 10**6 - 2 * len(code)
-    for path in dict.fromkeys(paths):
-        with suppress(OSError, ValueError):
-            wanted = path.is_file() and not is_zip(path.name) and not is_notebook(path.name)
-            if (
-                wanted
-                and path.stat().st_size < room
-                and len(files) + 2 < config.settings.limits.files
-            ):
-                files[path.relative_to(folder).as_posix()] = data = path.read_bytes()
-                room -= len(data)
-    return files

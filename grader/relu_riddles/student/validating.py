@@ -5,8 +5,9 @@ import re
 import textwrap
 from pathlib import Path
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.grading.checks import declared_checks
-from relu_riddles.model.pack import Pack
+from relu_riddles.model.check_id import CheckId
 from relu_riddles.model.program import NOTEBOOK
 from relu_riddles.model.report import CheckResult, Report
 from relu_riddles.student.self_check import (
@@ -37,12 +38,13 @@ def failures(pack: Pack, check_id: str | None) -> list[CheckResult]:
     """What the test cell of one check, or of all, has to report."""
     notebook = Path(NOTEBOOK).read_text("utf-8", "replace") if Path(NOTEBOOK).is_file() else ""
     present = re.findall(r'validate\(\\"([\w.]+)\\"\)', notebook)
-    wanted = declared = list(declared_checks(handout_pack(Path.cwd(), pack).riddles))
+    declared = declared_checks(handout_pack(Path.cwd(), pack).riddles)
+    wanted = list(declared)
     if check_id:
         # The first cell also reports for those that were deleted.
         deleted = [name for name in declared if name not in present and present[:1] == [check_id]]
-        wanted = [check_id, *deleted]
-    riddles = dict.fromkeys(name.partition(".")[0] for name in wanted)
+        wanted = [CheckId(check_id), *deleted]
+    riddles = dict.fromkeys(name.riddle for name in wanted)
     results = (check for riddle in riddles for check in saved_report(pack, riddle).checks)
     return [check for check in results if check.id in wanted and check.status != "passed"]
 

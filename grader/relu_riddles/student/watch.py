@@ -11,9 +11,10 @@ from watchdog.observers import Observer
 
 from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
+from relu_riddles.model.attempt import Attempt
 from relu_riddles.model.report import Report
 from relu_riddles.student.self_check import read_own_files, self_check
-from relu_riddles.submission.attempts import Attempt, Attempts, SubmittedCode
+from relu_riddles.submission.attempts import FoundAttempts, SubmittedCode
 
 
 def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]]]:
@@ -25,7 +26,7 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
     for _ in _saves(path if path.is_dir() else path.parent):
         submission = read_own_files(path, config.settings.limits)
         code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
-        now = {riddle.id: _inputs(code.attempts(riddle)) for riddle in riddles}
+        now = {riddle.id: _inputs(code.search(riddle)) for riddle in riddles}
         changed = [riddle for riddle in now if now[riddle] != seen.get(riddle)]
         seen = now
         for riddle in changed:
@@ -62,8 +63,8 @@ def _saves(folder: Path) -> Iterator[None]:
         observer.stop()
 
 
-def _inputs(attempts: Attempts) -> object:
-    return attempts, list(map(_data_used, attempts.found))
+def _inputs(search: FoundAttempts) -> object:
+    return search, list(map(_data_used, search.attempts))
 
 
 def _data_used(attempt: Attempt) -> dict[str, bytes]:

@@ -36,6 +36,7 @@ class Member(NamedTuple):
     name: str
     size: int
     read: Callable[[], bytes]
+    time: tuple[int, ...] = ()  # as a zip has it: year, month, day, hour, minute, second
 
 
 def zip_members(file: IO[bytes]) -> list[Member]:
@@ -46,7 +47,7 @@ def zip_members(file: IO[bytes]) -> list[Member]:
         raise Damaged("is empty, cut off or not a zip file") from error
     named = ((one_line(_name(info)).replace("\\", "/"), info) for info in archive.infolist())
     return [
-        Member(name, info.file_size, partial(_unzipped, archive, info))
+        Member(name, info.file_size, partial(_unzipped, archive, info), info.date_time)
         for name, info in named
         if not name.endswith("/")
     ]

@@ -3,7 +3,7 @@
 import io
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -11,11 +11,13 @@ from pathlib import Path
 from relu_riddles.common.text import one_line
 from relu_riddles.model.settings import Limits
 from relu_riddles.submission.archive import Damaged, Member, tar_members, zip_members
+from relu_riddles.submission.documents import without_outputs
 from relu_riddles.submission.names import (
     MANIFEST,
     STAMPS,
     is_code,
     is_litter,
+    is_notebook,
     is_tar,
     is_zip,
     is_zip_litter,
@@ -24,6 +26,8 @@ from relu_riddles.submission.names import (
 
 _NESTED_ZIPS = 3
 _ENTRIES_PER_FILE = 50  # folders and litter are not files, but walking them takes time too
+
+Wanted = Callable[[Path], bool]
 
 
 class Unreadable(Exception):
@@ -51,19 +55,26 @@ class Submission:
         return self.unreadable or sha256(repr((hashes, self.damage)).encode()).hexdigest()
 
 
+def _all(_: Path) -> bool:
+    return True
+
+
 def name_of(path: Path) -> str:
     return one_line(path.absolute().name or str(path))
 
 
-def read_submission(path: Path, limits: Limits) -> Submission:
-    """Read a folder, a zip, a Python file or a notebook. The result says what went wrong."""
+def read_submission(path: Path, limits: Limits, wanted: Wanted = _all) -> Submission:
+    """Read a folder, a zip, a Python file or a notebook. The result says what went wrong.
+
+    In a folder, only the `wanted` files and folders are read.
+    """
     reader, name = Reader(limits), name_of(path)
     try:
         mode = path.lstat().st_mode
         if stat.S_ISLNK(mode):
             raise Unreadable(f"{name} is a symbolic link, and links are not followed.")
         if stat.S_ISDIR(mode):
-            reader.add_folder(path)
+            reader.add_folder(path, wanted)
         elif stat.S_ISREG(mode) and (is_zip(name) or is_code(name) or is_tar(name)):
             reader.add(name, reader.read_file(str(path)), folder="")
         else:
@@ -95,10 +106,10 @@ class Reader:
         self.submission = Submission()
         self._room = limits.submission_mb * 10**6
         self._entries = _ENTRIES_PER_FILE * limits.files
-        self._zip_room = 3 * self._room
+        self._packed_room = 3 * self._room  # for zips, tar files, and a notebook's outputs
 
-    def add_folder(self, root: Path) -> None:
-        found = sorted(self._walk(root))
+    def add_folder(self, root: Path, wanted: Wanted = _all) -> None:
+        found = sorted(self._walk(root, wanted))
         has_code = any(is_code(name) for name, _ in found)
         for name, path in found:
             try:
@@ -115,8 +126,8 @@ class Reader:
     def read_file(self, path: str) -> bytes:
         flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
         with open(os.open(path, flags), "rb") as file:
-            if os.fstat(file.fileno()).st_size > (self._zip_room if is_zip(path) else self._room):
-                raise self._too_large()
+            if os.fstat(file.fileno()).st_size > self._room_for(path):
+                raise self._too_large(Path(path).name)
             return file.read()
 
     def add(self, name: str, data: bytes, folder: str | None = None, depth: int = 0) -> None:
@@ -124,17 +135,20 @@ class Reader:
         if is_zip(name):
             self._add_zip(name, data, f"{name}/" if folder is None else folder, depth)
             return
+        if is_notebook(name) and len(data) > self._room:
+            self._packed_room -= len(data)
+            data = without_outputs(data)
         self._room -= len(data)
         if self._room < 0:
-            raise self._too_large()
+            raise self._too_large(name)
         self.submission.files[name] = data
         if len(self.submission.files) > self.limits.files:
             raise self._too_many()
 
     def add_tar(self, name: str, data: bytes) -> None:
-        self._zip_room -= self._room  # at most this much is unpacked
+        self._packed_room -= self._room  # at most this much is unpacked
         try:
-            if self._zip_room < 0:
+            if self._packed_room < 0:
                 raise Damaged("is past the limit on tar files")
             members = tar_members(data, self._room, self._entries)
         except Damaged as damage:
@@ -142,7 +156,7 @@ class Reader:
         else:
             self._add_members(name, members, f"{name} (unpacked)/", depth=1)
 
-    def _walk(self, root: Path) -> Iterator[tuple[str, str]]:
+    def _walk(self, root: Path, wanted: Wanted) -> Iterator[tuple[str, str]]:
         pending = [("", str(root))]
         while pending:
             prefix, folder = pending.pop()
@@ -157,7 +171,7 @@ class Reader:
                 continue
             for entry in sorted(entries, key=lambda entry: entry.name):
                 name = prefix + one_line(entry.name)
-                if is_litter(entry.name) or name in STAMPS:
+                if is_litter(entry.name) or name in STAMPS or not wanted(Path(entry.path)):
                     continue
                 if entry.is_symlink():
                     self._damaged(f"{name} is a symbolic link, and links are not followed.")
@@ -173,9 +187,9 @@ class Reader:
         return entry
 
     def _add_zip(self, name: str, data: bytes, folder: str, depth: int) -> None:
-        self._zip_room -= len(data)
-        if self._zip_room < 0:
-            raise self._too_large()
+        self._packed_room -= len(data)
+        if self._packed_room < 0:
+            raise self._too_large(name)
         if data.count(b"PK\1\2") > 2 * _ENTRIES_PER_FILE * self.limits.files:
             raise self._too_many()  # these start the zip's entries, which are slow to list
         try:
@@ -191,14 +205,14 @@ class Reader:
         self._spend_entries(len(members))
         names = (member.name for member in members)
         venvs = tuple(n.removesuffix("pyvenv.cfg") for n in names if n.endswith("/pyvenv.cfg"))
-        for entry, size, read in members:
+        for entry, size, read, _ in members:
             if is_zip_litter(entry) or entry.startswith(venvs):
                 continue
             label = f"{entry[:100]} in {archive}"
             if not (safe_name(entry) and (name := safe_name(folder + entry))):
                 self._damaged(f"{label} would unpack outside its folder or has an unusable name.")
-            elif size > (self._zip_room if is_zip(name) else self._room):
-                raise self._too_large()
+            elif size > self._room_for(name):
+                raise self._too_large(name)
             else:
                 try:
                     self.add(name, read(), depth=depth + 1)
@@ -215,10 +229,15 @@ class Reader:
         if self._entries < 0:
             raise self._too_many()
 
-    def _too_large(self) -> Unreadable:
-        limit = self.limits.submission_mb
+    def _room_for(self, name: str) -> int:
+        packed = is_zip(name) or is_notebook(name)
+        return max(self._packed_room, self._room) if packed else self._room
+
+    def _too_large(self, name: str) -> Unreadable:
+        cure = " Clear its outputs in Jupyter, and save it." if is_notebook(name) else ""
         return Unreadable(
-            f"The submission is too large: unpacked, it passes the limit of {limit} MB."
+            f"The submission is too large: with {one_line(name)[:100]} unpacked, it passes the "
+            f"limit of {self.limits.submission_mb} MB.{cure}"
         )
 
     def _too_many(self) -> Unreadable:

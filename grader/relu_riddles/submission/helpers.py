@@ -10,11 +10,9 @@ from relu_riddles.submission.documents import Document
 _LOADS_CODE = re.compile(r"import|%run|run_path|exec\(")
 
 
-def with_helpers(
-    listings: Sequence[Listing], own: Document, documents: Sequence[Document]
-) -> list[Listing]:
-    """The listings, and then each script that they import or run, directly or through another."""
-    found = list(listings)
+def helpers_of(own: Document, documents: Sequence[Document]) -> list[Listing]:
+    """Each script that a document imports or runs, directly or through another."""
+    found = []
     scripts = {d.path: d for d in reversed(documents) if not d.notebook and d.path != own.path}
     pending = list(own.blocks)
     while pending and scripts:

@@ -1,19 +1,18 @@
-"""Make Python of a cell or a file that Python cannot read as it is. Every line keeps its number."""
+"""Make Python of a cell or a file that Python cannot read as it is. Lines keep their numbers."""
 
 import ast
 import re
-import textwrap
 import unicodedata
 import warnings
+from contextlib import suppress
 from typing import NamedTuple
 
 PARSED_CHARACTERS = 600_000  # a syntax tree takes some hundred times the memory of its text
-_REPAIRS, _MAGICS_ONE_BY_ONE = 100, 5
+_REPAIRS = 100
 
-_TIMED_LINE = re.compile(r"^(\s*)%time\s+")
-_RUN_LINE = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?([^\W\d]\w*)(?:\.py)?\s*")
-_NOT_PYTHON = re.compile(r"^(\s*)(?:([\w, ]+=\s*)?[%!].*|\?.*|.*\?\s*|(pip|cd|ls|pwd)\b.*)$")
-_PLAINLY_MAGIC = re.compile(r"\s*(![\w.]|%[a-z]{2})")
+# IPython would turn the code after `%time` into a string, and so hide the names that it sets.
+_ONLY_TIMES = re.compile(r"^(\s*+(?:[\w, ]++=\s*+)?)%time\s+|^%%.*")
+_MAY_BE_IPYTHONS = re.compile(r"[%!?]|^\s*([,;/]|>>> |In \[)")
 _GOES_ON = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _TYPESET = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d", "--''\"\"")
 
@@ -37,20 +36,14 @@ class ParsingRoom:
         self.left -= share * cost
 
 
-class Broken(NamedTuple):
-    """A top-level statement with a syntax error. Blank lines in `source` keep it in its place."""
-
-    source: str
-    line: int
-    error: str
-
-
 class Repaired(NamedTuple):
-    """Source that Python reads, what was cut out of it, and the lines that were Jupyter's."""
+    """Source that Python reads, and the statements with a syntax error that were cut out of it.
+
+    Blank lines keep each of those in its place.
+    """
 
     source: str
-    broken: list[Broken]
-    magic_lines: list[int]
+    broken: list[str]
 
 
 def parse(source: str) -> ast.Module | Exception:
@@ -63,30 +56,49 @@ def parse(source: str) -> ast.Module | Exception:
 
 def repaired(source: str, room: ParsingRoom) -> Repaired:
     """Only what Python trips over is touched, so a `%` in a string or a formula stays."""
-    room.take(source, share=0)
-    lines = source.split("\n")
-    broken: list[Broken] = []
-    magics: list[int] = []
+    lines, broken = source.split("\n"), []
     for _ in range(_REPAIRS):
         room.take(text := "\n".join(lines), share=1 / 3)
         error = parse(text)
         if not isinstance(error, SyntaxError) or not error.lineno:
             break
         index = min(error.lineno, len(lines)) - 1
-        if _plainly_spaced(lines[index]) != lines[index]:
-            lines = list(map(_plainly_spaced, lines))
-        elif (typed := lines[index].translate(_TYPESET)) != lines[index]:
-            lines[index] = typed  # only here, as a curly quote is in good order inside a string
-        elif isinstance(error, IndentationError) and textwrap.dedent(text) != text:
-            lines = textwrap.dedent(text).split("\n")
-        elif _replace_magic(lines, index):
-            magics.append(index + 1)
-            if len(magics) == _MAGICS_ONE_BY_ONE:
-                rest = [i for i, line in enumerate(lines) if _PLAINLY_MAGIC.match(line)]
-                magics += [i + 1 for i in rest if _replace_magic(lines, i)]
+        if mended := _mended(lines, index, room):
+            lines = mended
         else:
-            broken.append(Broken(_cut_statement(lines, index), index + 1, error.msg))
-    return Repaired("\n".join(lines), broken, magics)
+            # A missing body is the fault of the line that it should follow.
+            header = re.search(r"expected an indented block .* on line (\d+)", error.msg)
+            broken.append(_cut_statement(lines, int(header[1]) - 1 if header else index))
+    return Repaired("\n".join(lines), broken)
+
+
+def _mended(lines: list[str], index: int, room: ParsingRoom) -> list[str] | None:
+    """The lines without what trips Python at `index`, if that is no mistake in the code itself."""
+    line = lines[index]
+    if _plainly_spaced(line) != line:
+        return list(map(_plainly_spaced, lines))
+    # Only this line, as a curly quote is in good order inside a string.
+    if (typed := line.translate(_TYPESET)) != line:
+        return [*lines[:index], typed, *lines[index + 1 :]]
+    indent = line[: len(line) - len(line.lstrip())]
+    if indent and line.strip() and all(above.lstrip()[:1] in "#" for above in lines[:index]):
+        return [each.removeprefix(indent) for each in lines]
+    if _MAY_BE_IPYTHONS.search(line):
+        read = _as_ipython_reads(lines, room)
+        return read if read[index : index + 1] != [line] else None
+    return None
+
+
+def _as_ipython_reads(lines: list[str], room: ParsingRoom) -> list[str]:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    text = "\n".join(_ONLY_TIMES.sub(r"\1", line) for line in lines)
+    # It goes through all the text once for each magic.
+    room.take(text, share=sum(bool(_MAY_BE_IPYTHONS.search(line)) for line in lines) / 10)
+    blank = next((index for index, line in enumerate(text.split("\n")) if line.strip()), 0)
+    with suppress(Exception):  # Jupyter would show the error, and run nothing of the cell
+        return [""] * blank + str(TransformerManager().transform_cell(text)).split("\n")
+    return lines
 
 
 def _plainly_spaced(line: str) -> str:
@@ -95,20 +107,6 @@ def _plainly_spaced(line: str) -> str:
         return line
     plain = {"Zs": " ", "Cf": ""}
     return "".join(plain.get(unicodedata.category(c), c) for c in line)
-
-
-def _replace_magic(lines: list[str], index: int) -> bool:
-    if _TIMED_LINE.match(lines[index]):
-        lines[index] = _TIMED_LINE.sub(r"\1", lines[index])
-    elif script := _RUN_LINE.fullmatch(lines[index]):
-        lines[index] = f"from {script[1]} import *"
-    elif magic := _NOT_PYTHON.match(lines[index][:1000]):
-        while lines[index].endswith("\\") and index + 1 < len(lines):
-            lines[index], index = "", index + 1
-        lines[index] = f"{magic[1]}pass"
-    else:
-        return False
-    return True
 
 
 def _cut_statement(lines: list[str], index: int) -> str:

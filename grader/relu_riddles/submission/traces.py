@@ -2,88 +2,60 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import PurePosixPath
 
 from relu_riddles.model.riddle import Riddle
-from relu_riddles.submission.documents import Document, SourceBlock, writes_a_file
+from relu_riddles.submission.documents import Document, writes_a_script
 from relu_riddles.submission.names import is_code, is_tar
-from relu_riddles.submission.outline import Located
+from relu_riddles.submission.versions import Versions, after_the_stub
 
 # Files of these kinds can hold code, but not as text that could be searched.
-_CLOSED = (".7z", ".rar", ".gz", ".bz2", ".xz", ".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
-_DATA = (".csv", ".json", ".md", ".npy", ".npz", ".pkl", ".pt", ".pth", ".toml")
+_CLOSED = (".7z", ".rar", ".gz", ".bz2", ".xz", ".zst", ".doc", ".pages", ".pdf", ".rtf")
+_ZIPPED = b"PK\3\4"  # as most documents of office programs are
+_DATA = (".csv", ".given", ".json", ".md", ".npy", ".npz", ".pkl", ".pt", ".pth", ".toml", ".whl")
 _TAG = re.compile(r"<[^<>]*>")
 
 
-def unrun_definitions(riddle: Riddle, outlines: Mapping[Document, list[Located]]) -> Iterator[str]:
-    """Where the builder is plainly defined, but not as Python that can be run."""
-    builder = riddle.builder
-    for document, statements in outlines.items():
-        for item in statements:
-            if item.broken and _breaks_definition(item, builder):
-                yield (
-                    f"{item.block.label}, line {item.line}: Python cannot read the definition of "
-                    f"{builder} ({item.broken.error})."
-                )
-        for cell in document.other:
-            if not writes_a_file(cell) and (lines := _definitions(cell.source, builder)):
-                yield f"{cell.label}, line {lines[0]} defines {builder}, but is not a Python cell."
+def in_other_cells(riddle: Riddle, documents: Iterable[Document]) -> Iterator[str]:
+    for cell in (cell for document in documents for cell in document.other):
+        if not writes_a_script(cell) and (line := _definition(cell.source, riddle)):
+            yield f"{cell.label}, line {line} defines {riddle.builder}, but is not a Python cell."
 
 
 def weaker_signs(
-    riddle: Riddle, outlines: Mapping[Document, list[Located]], files: Mapping[str, bytes]
+    riddle: Riddle, found: Mapping[Document, Versions], files: Mapping[str, bytes]
 ) -> Iterator[str]:
     """What is worth a look only when no attempt has been found."""
     builder = riddle.builder
-    for document, statements in outlines.items():
-        for item in statements:
-            if item.broken and builder in item.statement.uses:
-                yield f"{item.block.label}, line {item.line}: Python cannot read this line."
-        stubs = {
-            (item.block.label, item.line) for item in statements if item.statement.kind == "stub"
-        }
-        for block in document.blocks:
-            for line in _unknown(block, builder, stubs)[:1]:
-                yield (
-                    f"{block.label}, line {line} looks like {builder}, but it is misspelled, in a "
-                    "comment or a string, or inside other code."
-                )
-    for path, data in files.items():
-        if not is_code(path) and not is_tar(path) and builder.encode() in data:
-            text = html.unescape(_TAG.sub("", data.decode(errors="replace")))
-            if _definitions(text, builder):
+    for block in (block for document in found for block in document.blocks):
+        if not block.as_released and (line := _definition(block.source, riddle)):
+            yield (
+                f"{block.label}, line {line} looks like {builder}, but it is misspelled, in a "
+                "comment or a string, or inside other code."
+            )
+    others = {path: data for path, data in files.items() if not is_code(path) and not is_tar(path)}
+    for path, data in others.items():
+        plain = data.replace(b"\0", b"")  # which is all that UTF-16 adds to Python's letters
+        if builder.encode() in plain:
+            text = html.unescape(_TAG.sub("", plain.decode(errors="replace")))
+            if _definition(text, riddle):
                 yield f"{path} holds {builder}, but is not a .py file or a notebook."
-    for path in files:
+    for path, data in others.items():
         name = PurePosixPath(path).name.lower()
         named_for_it = re.match(rf"(build_)?{re.escape(riddle.id.lower())}(\W|$)", name)
-        may_hold_it = name.endswith(_CLOSED) or (named_for_it and not name.endswith(_DATA))
-        if may_hold_it and not is_code(name) and not is_tar(name):
+        suspect = (named_for_it or data.startswith(_ZIPPED)) and not name.endswith(_DATA)
+        if suspect or name.endswith(_CLOSED):
             yield f"{path} was not opened, as it is not a .py file, a notebook or a zip."
 
 
-def _unknown(block: SourceBlock, builder: str, stubs: set[tuple[str, int]]) -> list[int]:
-    return [
-        line for line in _definitions(block.source, builder) if (block.label, line) not in stubs
-    ]
-
-
-def _breaks_definition(item: Located, builder: str) -> bool:
-    """An error in the builder's body is an ordinary one. One on its first line hides it."""
-    line = item.block.source.split("\n")[item.line - 1][:1000]
-    first = re.search(rf"(?i)^\W*(\w+\W+)?{builder}\b", line)
-    hidden = builder not in item.statement.binds
-    defines = bool(_definitions(item.block.source, builder))
-    return (defines and hidden) or (bool(first) and (defines or line.endswith(":")))
-
-
-def _definitions(text: str, builder: str) -> list[int]:
-    """The first few lines that start a definition of the builder, other than an untouched stub."""
-    starts = re.finditer(rf"(?i)def[^\w\n]{{0,9}}{builder}\b", text)
-    lines = []
-    for start, _ in zip(starts, range(9), strict=False):
-        following = text[start.end() : start.end() + 1000].split("\n")[1:4]
-        code = [line for line in following if line.strip() and '"""' not in line]
-        untouched = "NotImplementedError" in "".join(code[:2]) and "return" not in "".join(code)
-        lines += [] if untouched else [1 + text.count("\n", 0, start.start())]
-    return lines
+def _definition(text: str, riddle: Riddle) -> int | None:
+    """The first line that starts a definition of the builder, other than the stub."""
+    pattern = rf"(?i)def[^\w\n]{{0,9}}{riddle.builder}\b|\b{riddle.builder} = lambda"
+    for start in islice(re.finditer(pattern, text), 9):
+        # In another tool's format, more may follow the stub without being code.
+        rest = after_the_stub(text[start.start() :], riddle)
+        if rest is None or "return" in rest:
+            return 1 + text.count("\n", 0, start.start())
+    return None

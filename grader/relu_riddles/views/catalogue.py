@@ -1,7 +1,7 @@
 """`riddles list`: the riddles on offer."""
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.common.text import number
-from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.views import terminal
 
@@ -15,7 +15,8 @@ def print_catalogue(pack: Pack) -> None:
 
 
 def _row(riddle: Riddle) -> list[str]:
-    uses = list(riddle.units)
+    uses = ["a fixed architecture"] if riddle.is_fixed else list(riddle.units)
+    uses = ["a given network"] if riddle.given else uses
     uses += ["a cell"] * riddle.is_cell
     points = number(sum(check.points for check in riddle.checks))
     return [riddle.id, riddle.title, ", ".join(uses), points]

@@ -9,7 +9,7 @@ from relu_riddles.model.classroom import Classroom, Student
 from relu_riddles.views.html import render
 from relu_riddles.views.tables import Table
 
-_BAR = 30
+_BAR, _NAMED = 30, 5
 
 
 def class_tables(classroom: Classroom) -> Iterator[Table]:
@@ -26,7 +26,7 @@ def class_tables(classroom: Classroom) -> Iterator[Table]:
 
 
 def class_page(classroom: Classroom, feedback: Mapping[str, str]) -> str:
-    """The report as a page. `feedback` has the address of each student's own page."""
+    """The report as a page. `feedback` has each student's own, as a part of a page."""
     from relu_riddles.views.plots.scores import score_picture  # matplotlib is slow to import
 
     return render(
@@ -36,6 +36,7 @@ def class_page(classroom: Classroom, feedback: Mapping[str, str]) -> str:
         inline=False,
         classroom=classroom,
         feedback=feedback,
+        anchors={student: f"feedback-{place}" for place, student in enumerate(feedback)},
         state=_state,
         chart=score_picture(classroom),
         rates=_pass_rates(classroom),
@@ -45,34 +46,27 @@ def class_page(classroom: Classroom, feedback: Mapping[str, str]) -> str:
 
 
 def _attention(classroom: Classroom) -> Table:
-    lines = [(s.id, s.name, *matter) for s in classroom.students for matter in s.attention]
+    lines = [(s.id, s.name, *concern) for s in classroom.students for concern in s.attention]
     return Table("Needs your attention", ["student", "name", "why", "what to do"], lines)
 
 
 def _absent(classroom: Classroom) -> Table:
-    lines = [(s.id, s.name) for s in classroom.students if not (s.handed_in or s.graded)]
+    lines = [(s.id, s.name) for s in classroom.students if not (s.handed_in or s.is_whole)]
     return Table("Handed in nothing", ["student", "name"], lines)
 
 
 def _pass_rates(classroom: Classroom) -> list[tuple[str, int, float]]:
-    graded = len(classroom.graded) or 1
+    graded = sum(bool(student.checks) for student in classroom.students) or 1
     return [(check, count, count / graded) for check, count in classroom.passes().items()]
 
 
 def _details(classroom: Classroom) -> Iterator[Table]:
     common = [(*key, len(by), ": ".join(min(by.items()))) for key, by in classroom.mistakes()]
     yield Table("Commonest mistakes", ["riddle", "mistake", "students", "example"], common)
+    ranks = [line for riddle in classroom.measures for line in _ranks(classroom, riddle)]
+    yield Table("Smallest proved answers", ["riddle", "rank", "size", "students"], ranks)
     yield Table(
-        "Neurons in the answers that pass the first check",
-        ["riddle", "size", "students"],
-        [
-            (riddle, counted(neurons, "neuron"), students)
-            for riddle, counts in classroom.neuron_counts().items()
-            for neurons, students in counts
-        ],
-    )
-    yield Table(
-        "Tested, not proved: these keep their points, because a search found no error",
+        "Tested, not proved: the checks' author accepts that, so these keep their points",
         ["student", "name", "checks"],
         [
             (s.id, s.name, ", ".join(tested))
@@ -82,11 +76,20 @@ def _details(classroom: Classroom) -> Iterator[Table]:
     )
 
 
+def _ranks(classroom: Classroom, riddle: str) -> Iterator[tuple[str, int, str, str]]:
+    """Students with the same size share a rank."""
+    rank, unit = 1, classroom.measures[riddle].removesuffix("s")
+    for size, students in classroom.ranking(riddle):
+        more = f", and {len(students) - _NAMED:,} more" if len(students) > _NAMED else ""
+        yield riddle, rank, counted(size, unit), ", ".join(students[:_NAMED]) + more
+        rank += len(students)
+
+
 def _state(student: Student) -> str:
-    if not (student.handed_in or student.graded):
+    if not (student.handed_in or student.is_whole):
         return "handed in nothing"
-    if student.outdated:
-        return "not graded yet"
+    if student.waiting:
+        return "no score yet"
     return ", ".join(["needs attention"] * bool(student.attention) + ["late"] * student.late)
 
 
@@ -95,7 +98,7 @@ def score_table(classroom: Classroom) -> Table:
         "Scores in the gradebook",
         ["student", "score", "needs attention"],
         [
-            (s.id, number(s.final) if s.graded else "none", " ".join(m.why for m in s.attention))
+            (s.id, number(s.final) if s.is_whole else "none", " ".join(c.why for c in s.attention))
             for s in classroom.students
         ],
     )
@@ -119,8 +122,8 @@ def class_csv(classroom: Classroom) -> bytes:
                 _inert(student.name),
                 *("" if score is None else number(score, 12) for score in scores),
                 "yes" if student.late else "no",
-                number(0 if student.outdated else student.entry.penalty or 0, 12),
-                number(student.final, 12) if student.graded else "",
+                number(student.entry.penalty or 0, 12),
+                number(student.final, 12) if student.is_whole else "",
                 number(classroom.total, 12),
                 _inert(" ".join(map(str, student.attention))),
                 _inert(student.group),

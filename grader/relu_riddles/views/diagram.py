@@ -20,7 +20,7 @@ Place = tuple[float, float]
 @drawing()
 def diagram(scene: Scene) -> str:
     assert scene.circuit
-    circuit = scene.circuit.unfolded
+    circuit = scene.circuit
     names = scene.riddle.variable_names(circuit, scene.arguments)
     names += scene.riddle.head_names(circuit, scene.arguments)
     heads = dict(enumerate(circuit.heads, circuit.neuron_indices.stop))
@@ -85,7 +85,7 @@ def _arrow(axes: Any, at: Callable[[float], Place], weight: float, labels: list[
 
     # A negative weight differs in its colour, its dashes and a bold minus sign.
     colour, dashes, bold = (YOURS, "-", "normal") if weight > 0 else (WRONG, "--", "bold")
-    line = zip(*(at(step / 40) for step in range(41)), strict=True)
+    line = zip(*(at(part / 40) for part in range(41)), strict=True)
     axes.plot(*line, color=colour, linestyle=dashes, lw=1.1, zorder=1)
     labels.append(max(map(at, (0.5, 0.4, 0.6, 0.3, 0.68)), key=room))
     frame = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": "none" if weight > 0 else WRONG}

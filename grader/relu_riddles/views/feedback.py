@@ -3,11 +3,13 @@
 import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from relu_riddles.common.disk import zipped
 from relu_riddles.common.text import number, printable
-from relu_riddles.model.classroom import Answer, Classroom, StoredCheck, Student
+from relu_riddles.model.classroom import Answer, Classroom, StoredCheck, StoredReport, Student
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.model.scores import Mark
 from relu_riddles.packs import cells
@@ -15,9 +17,13 @@ from relu_riddles.views.html import render
 from relu_riddles.views.prompt import Shell
 
 _UNSCORED = "Some checks have no score yet. Your instructor will look at them."
+_NOT_SHOWN = (
+    "There are several hand-ins with your id. Your code and the messages are shown once your "
+    "instructor has confirmed which is yours."
+)
 
 
-class _Row(NamedTuple):
+class _CheckLine(NamedTuple):
     id: str
     status: str
     points: str
@@ -25,12 +31,20 @@ class _Row(NamedTuple):
     replay: str
 
 
+class _Written(NamedTuple):
+    id: str
+    prompt: str
+    text: str
+    comment: str
+
+
 class _Section(NamedTuple):
     riddle: Riddle
     points: str
-    rows: list[_Row]
+    rows: list[_CheckLine]
     answer: Answer
     comment: str
+    written: list[_Written]
 
 
 class Feedback:
@@ -42,21 +56,26 @@ class Feedback:
         answers: Mapping[str, Answer],
     ) -> None:
         self._points, self._student = classroom.points, student
-        self._checks = {check.id: check for check in student.report.checks}
+        # Messages and notes quote code too, so they go only to its owner.
+        self._report = student.report if student.work else StoredReport([])
+        self._checks = {check.id: check for check in self._report.checks}
         score = f"{number(student.final)} of {number(classroom.total)} points"
-        if student.outdated or not student.graded:
-            score = "no score yet"
-        elif student.entry.unscored:
-            score += " so far"
+        if not student.is_whole:
+            has_points = any(student.scores.values()) and not student.unconfirmed
+            score = f"{score} so far" if has_points else "no score yet"
         self.title = f"{classroom.assignment}: {score}"
-        self.sections = [self._section(r, answers.get(r.id, Answer())) for r in riddles]
+        shown = [] if student.waiting else riddles
+        self.sections = [self._section(r, answers.get(r.id, Answer())) for r in shown]
 
     def page(self) -> bytes:
-        notes, sections = list(self._notes()), self.sections
-        page = render(
-            "feedback.html", inline=False, title=self.title, notes=notes, sections=sections
-        )
-        return page.encode()
+        return render("feedback.html", inline=False, **self._values()).encode()
+
+    def part(self) -> Markup:
+        """The feedback without tasks and pictures, for the class report to hold."""
+        return Markup(render("feedback.html", in_class_page=True, **self._values()))
+
+    def _values(self) -> dict[str, Any]:
+        return {"title": self.title, "notes": list(self._notes()), "sections": self.sections}
 
     def text(self) -> str:
         lines = [self.title, *map(_wrapped, self._notes())]
@@ -67,6 +86,11 @@ class Feedback:
                 lines += [f"      Follow this input: {row.replay}"] * bool(row.replay)
             if section.comment:
                 lines.append(_wrapped(f"Your instructor writes: {section.comment}", 2))
+            for written in section.written:
+                lines += ["", _wrapped(f"{written.id}: {written.prompt}", 2)]
+                lines += (f"       | {line}" for line in written.text.splitlines())
+                if written.comment:
+                    lines.append(_wrapped(f"Your instructor writes: {written.comment}", 2))
             for listing in section.answer.listings:
                 lines += ["", f"  {listing.label}"]
                 lines += (f"  {n:4} | {line}" for n, line in enumerate(listing.lines, 1))
@@ -91,15 +115,17 @@ class Feedback:
 
     def _notes(self) -> Iterator[str]:
         student = self._student
-        if student.outdated:
-            yield f"{student.outdated} What follows is an earlier result, which does not count."
+        if student.waiting:
+            yield f"{student.waiting} Your instructor will look at it."
         elif student.entry.unscored:
             yield _UNSCORED
+        if not (student.waiting or student.work):
+            yield _NOT_SHOWN
         if student.group:
             yield f"This is the work of your group, {student.group}."
         if student.entry.penalty:
             yield f"The work was late, so the score is {number(student.entry.penalty)} lower."
-        yield from student.report.notes
+        yield from self._report.notes
 
     def _section(self, riddle: Riddle, answer: Answer) -> _Section:
         marks = self._student.entry.marks
@@ -108,22 +134,31 @@ class Feedback:
         score = sum(mark.score or 0 for mark in own.values())
         points = f"{number(score)}/{number(sum(self._points[name] for name in names))}"
         rows = [self._row(riddle, name, mark, self._checks.get(name)) for name, mark in own.items()]
-        return _Section(riddle, points, rows, answer, self._student.comments.get(riddle.id, ""))
+        comments, texts = self._student.comments, {a.id: a.text for a in self._report.written}
+        written = [
+            _Written(name, " ".join(question.prompt.split()), texts[name], comments.get(name, ""))
+            for name, question in riddle.question_ids.items()
+            if name in texts
+        ]
+        return _Section(riddle, points, rows, answer, comments.get(riddle.id, ""), written)
 
-    def _row(self, riddle: Riddle, name: str, mark: Mark, check: StoredCheck | None) -> _Row:
+    def _row(self, riddle: Riddle, name: str, mark: Mark, check: StoredCheck | None) -> _CheckLine:
         points = f"{'-' if mark.score is None else number(mark.score)}/{number(self._points[name])}"
         status, message = (check.status.replace("_", " "), check.message) if check else ("", "")
         given = mark.auto if mark.manual is None else mark.manual
         if given is None:
-            status = "not scored"
+            status = "not marked yet" if name in riddle.question_ids else "not scored"
+        elif name in riddle.question_ids:
+            status = "marked" if given or mark.manual is not None else "no points"
         elif mark.manual is not None or (check and given != check.score and status != "error"):
-            earlier = " for earlier work of yours" * (name in self._student.earlier_manual)
             status = "set by hand"
-            message = f"Your instructor set this score{earlier}. The grader had found: {message}"
+            message = f"Your instructor set this score. The grader had found: {message}"
         if mark.extra:
             message += f" The score includes {number(mark.extra)} of extra credit."
         miss = check and check.counterexample
-        return _Row(name, status, points, message, Shell().replay(riddle, miss) if miss else "")
+        return _CheckLine(
+            name, status, points, message, Shell().replay(riddle, miss) if miss else ""
+        )
 
 
 def _wrapped(text: str, indent: int = 0) -> str:

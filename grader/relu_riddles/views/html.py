@@ -26,10 +26,9 @@ def render(template: str, scripts: Sequence[str] = (), **values: object) -> str:
 
 @cache
 def _joined(scripts: tuple[str, ...]) -> str:
-    """Modules as one script, in the order given. In one block, they need not import each other."""
-    sources = "".join((_TEMPLATES / name).read_text("utf-8") for name in scripts)
-    plain = re.sub(r"(?m)^import [^;]+;\n|^export ", "", sources)
-    return plain and f'(() => {{\n"use strict";\n{plain}}})();'
+    """One script. Each file is a block of it, and offers things to later ones in `shared`."""
+    blocks = "".join(f"{{\n{(_TEMPLATES / name).read_text('utf-8')}}}\n" for name in scripts)
+    return blocks and f'((shared) => {{\n"use strict";\n{blocks}}})({{}});'
 
 
 def _with_code(text: str) -> Markup:

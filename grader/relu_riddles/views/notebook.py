@@ -10,7 +10,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from relu_riddles.common.errors import GraderFault, InputError
 from relu_riddles.common.text import printable
-from relu_riddles.views import pages
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -21,20 +20,20 @@ def shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def displayed(page: Callable[[], str]) -> bool:
+def displayed(page: Callable[[], str], text: str = "(results, as HTML)") -> bool:
     """Show the page if this is a notebook's kernel."""
     if in_kernel := hasattr(shell(), "kernel"):
-        data = {"text/html": page(), "text/plain": "(results, as HTML)"}
+        data = {"text/html": page(), "text/plain": text}
         sys.modules["IPython"].display.display(data, raw=True)
     return in_kernel
 
 
-def offer_download(path: Path) -> None:
-    """Let the student download a file. Colab blocks links, and has a function of its own."""
-    if "google.colab" in sys.modules:
-        import_module("google.colab.files").download(str(path))
-    else:
-        displayed(lambda: pages.download_link(path.name, path.read_bytes()))
+def is_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
+def download_on_colab(path: Path) -> None:
+    import_module("google.colab.files").download(str(path))
 
 
 def one_line_errors(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -1,15 +1,19 @@
 """How the student types our commands: in a terminal, or in a notebook."""
 
+import re
 import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING, Protocol
 
 from relu_riddles.model.riddle import Riddle
 
 if TYPE_CHECKING:  # it needs numpy, which `hint` should not wait for
     from relu_riddles.model.report import Counterexample
+
+_WRITTEN_OUT = 8  # equal calls in a row
 
 
 class Prompt(Protocol):
@@ -36,7 +40,8 @@ class Shell:
     def replay(self, riddle: Riddle, miss: "Counterexample") -> str:
         changed = _changed(riddle, miss)
         options = [word for argument in changed for word in ("--with", argument)]
-        return self._command("explain", riddle.id, *self._path, *options, "--at", _numbers(miss))
+        at = _typed(riddle, miss)
+        return self._command("explain", riddle.id, *self._path, *options, "--at", at)
 
     def hint(self, name: str, level: int = 1) -> str:
         return self._command("hint", name, *(["--level", str(level)] if level > 1 else []))
@@ -70,9 +75,12 @@ class Notebook:
     def replay(self, riddle: Riddle, miss: "Counterexample") -> str:
         own = self.builder in ("", riddle.builder)
         which = [riddle.builder] if own else [self.builder, f'"{riddle.id}"']
-        at = _numbers(miss).replace(",", ", ")
-        at = f"at=[{at}]" if "," in at else f"at={at}"
-        return self._call("explain", *which, *_changed(riddle, miss), at)
+        typed = _typed(riddle, miss)
+        if not riddle.is_fixed and re.fullmatch(r"[-+\d.e,]+", typed):
+            at = f"[{typed.replace(',', ', ')}]" if "," in typed else typed
+        else:  # Python would round a fraction, and cannot read the rest
+            at = f'"{typed}"'
+        return self._call("explain", *which, *_changed(riddle, miss), f"at={at}")
 
     def hint(self, name: str, level: int = 1) -> str:
         return self._call("hint", f'"{name}"', *([str(level)] if level > 1 else []))
@@ -96,6 +104,18 @@ def _changed(riddle: Riddle, miss: "Counterexample") -> list[str]:
     return [f"{name}={value}" for name, value in arguments if value != riddle.parameters.get(name)]
 
 
-def _numbers(miss: "Counterexample") -> str:
-    calls = (part if isinstance(part, list) else [part] for part in miss.input)
-    return ",".join(str(value).removesuffix(".0") for call in calls for value in call)
+def _typed(riddle: Riddle, miss: "Counterexample") -> str:
+    """The input as `explain` reads it. A cell's call that is repeated often is written once."""
+    if riddle.is_fixed:
+        from relu_riddles.fixed.inputs import written  # it needs numpy too
+
+        return written(riddle.checks[0].claim(**miss.arguments), miss.exact_input or miss.input)
+    numbers = miss.as_typed
+    if not (miss.input and isinstance(miss.input[0], list)):
+        return ",".join(numbers)
+    size, parts = len(miss.input[0]), []
+    calls = (",".join(numbers[at : at + size]) for at in range(0, len(numbers), size))
+    for call, same in groupby(calls):
+        times, one = len(list(same)), call if size == 1 else f"({call})"
+        parts += [f"{one}*{times}"] if times > _WRITTEN_OUT else [call] * times
+    return ",".join(parts)

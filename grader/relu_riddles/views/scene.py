@@ -1,16 +1,27 @@
 """What pictures and the explorer show of a riddle: its target, and where to look. No drawing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 
+from relu_riddles.fixed.circuits import signs_of
+from relu_riddles.fixed.verdict import judge
+from relu_riddles.model.affine import as_written
+from relu_riddles.model.check import Arguments
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.claim import Claim, integers
+from relu_riddles.model.findings import Refusal
 from relu_riddles.model.report import Counterexample, Exhibit
-from relu_riddles.model.riddle import Arguments, Riddle
+from relu_riddles.model.riddle import Riddle
+from relu_riddles.model.settings import Limits
 from relu_riddles.proof import points
+from relu_riddles.proof.exact import miss_along, miss_at
+from relu_riddles.proof.scaled import scaled_circuit
 
 Window = tuple[float, float]
 
@@ -25,6 +36,7 @@ class Scene:
 
     riddle: Riddle
     arguments: Arguments
+    check: str
     claim: Claim
     circuit: Circuit | None = None
     miss: Counterexample | None = None
@@ -32,10 +44,56 @@ class Scene:
     @classmethod
     def of(cls, riddle: Riddle, exhibit: Exhibit | None) -> "Scene":
         if exhibit is None:
-            return cls(riddle, riddle.parameters, riddle.basic_claim)
+            return cls(riddle, riddle.parameters, riddle.checks[0].name, riddle.basic_claim)
+        riddle = riddle.with_given(exhibit.given)
         rule = next(check for check in riddle.checks if check.name == exhibit.check)
         claim = rule.claim(**exhibit.arguments)
-        return cls(riddle, exhibit.arguments, claim, exhibit.circuit, exhibit.counterexample)
+        miss = exhibit.counterexample
+        return cls(riddle, exhibit.arguments, rule.name, claim, exhibit.circuit, miss)
+
+    @property
+    def failing_input(self) -> Any:
+        """The counterexample in exact numbers: a point, or a cell's sequence."""
+        assert self.miss
+        if self.claim.machine:
+            return list(map(tuple, self.miss.input))
+        return tuple(map(Fraction, self.miss.as_typed))
+
+    @cached_property
+    def reading(self) -> Circuit:
+        """The network with its fractions as typed, unless the verdict rests on the stored ones."""
+        assert self.circuit
+        if (typed := self.circuit.typed) is None:
+            return self.circuit
+        try:
+            if self.miss:
+                agrees = self._misses(typed, self.failing_input)
+            else:
+                agrees = not judge(typed, self.claim, Limits().proof_steps, simplify=False).miss
+        except Refusal:
+            return self.circuit
+        return typed if agrees else self.circuit
+
+    def is_wrong_at(self, point: Sequence[float]) -> bool:
+        """Whether the grader has refuted the network, and would do so at this point too."""
+        return bool(self.miss) and self._misses(self.reading, tuple(map(as_written, point)))
+
+    def _misses(self, circuit: Circuit, given: Any) -> bool:
+        claim = self.claim
+        if claim.tolerance.kind != "error":
+            circuit, claim = signs_of(circuit, claim)
+        scaled = scaled_circuit(circuit)
+        if claim.machine:
+            return bool(miss_along(scaled, claim.machine, claim.tolerance, given))
+        return bool(miss_at(scaled, claim, given))
+
+    @property
+    def has_network(self) -> bool:
+        return self.circuit is not None
+
+    def output_at(self, xs: Floats, output: int) -> Floats:
+        assert self.circuit
+        return drawable(self.circuit(xs, output))
 
     @property
     def inputs(self) -> list[str]:

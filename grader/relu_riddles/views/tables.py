@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from relu_riddles.lab.experiment import Experiment, Run
+from relu_riddles.lab.experiment import Experiment, TrainingRun
+from relu_riddles.views.rows import status_of
 
 _MILESTONES = (0, 1, 2, 4, 8, 16, 32, 56)
 
@@ -28,8 +29,8 @@ def experiment_tables(experiment: Experiment) -> Iterator[Table]:
         ["check", "result", "example"],
         [
             (
-                check.id.partition(".")[2],
-                check.status,
+                check.id.name,
+                status_of(check),
                 check.finding.cause * (check.status == "failed"),
             )
             for check in best.report.checks
@@ -46,16 +47,17 @@ def experiment_tables(experiment: Experiment) -> Iterator[Table]:
         yield Table(
             "Its sigmoid, as it learns",
             ["step", "loss", "slope", "centre"],
-            [(s.step, f"{s.loss:.2g}", f"{s.slope:.2f}", f"{s.centre or 0:.2f}") for s in shown],
+            [(s.updates, f"{s.loss:.2g}", f"{s.slope:.2f}", f"{s.centre or 0:.2f}") for s in shown],
         )
 
 
-def _passed(run: Run) -> str:
+def _passed(run: TrainingRun) -> str:
     checks = run.report.checks
     return f"{sum(check.status == 'passed' for check in checks)} of {len(checks)}"
 
 
-def _in_one_line(run: Run) -> str:
+def _in_one_line(run: TrainingRun) -> str:
     if run.formula is None:
         return run.report.checks[0].finding.cause
-    return run.formula.short.replace("=", "=" if run.formula.exact else "≈", 1)
+    short = run.formula.short.replace("=", "=" if run.formula.exact else "≈", 1)
+    return ". ".join(filter(None, [short, run.why_stuck]))

@@ -1,5 +1,6 @@
 """A report as a table in the terminal."""
 
+import textwrap
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,17 +11,26 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from relu_riddles.common.text import counted, number, printable
+from relu_riddles.common.text import counted, printable
 from relu_riddles.model.report import GradedAttempt, Report
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.views.prompt import Prompt
-from relu_riddles.views.rows import Row, extract, is_untouched, next_step, rows, takeaway
+from relu_riddles.views.rows import (
+    CheckRow,
+    extract,
+    is_untouched,
+    next_action,
+    rows,
+    score_of,
+    takeaway,
+)
 
 _REDRAW_SECONDS = 0.2
 _STYLES = {
     "passed": "green",
     "failed": "red",
     "blocked": "yellow",
+    "no score": "yellow",
     "not attempted": "dim",
     "error": "bold magenta",
 }
@@ -86,30 +96,30 @@ def print_report(
     for riddle in riddles:
         if not (checks := report.by_riddle().get(riddle.id)):
             continue
-        score, most = sum(c.score for c in checks), sum(c.max_score for c in checks)
         attempt = report.attempts.get(riddle.id, GradedAttempt())
-        title = Text(f"{riddle.id}  {number(score)}/{number(most)}", "bold")
+        title = Text(f"{riddle.id}  {score_of(checks)}", "bold")
         if is_untouched(checks) and not unfolded:
             out.print(Text.assemble(title, ("  not attempted", "dim")))
             continue
         out.print(Text.assemble(title, f"  ({attempt.file})" if attempt.file else ""))
         if riddle.id not in quiet:
             _print_rows(out, rows(riddle, checks, prompt), unfolded)
-            if attempt.printed:
-                printed = attempt.printed.rstrip() if unfolded else extract(attempt.printed)
-                out.print(Text(f"  Your code printed:\n{printed}", "dim"), soft_wrap=True)
             if lesson := takeaway(riddle, checks):
                 _print_indented(out, Text(f"Solved. {lesson}", "green"), 2)
+            if attempt.printed:
+                printed = attempt.printed.rstrip() if unfolded else extract(attempt.printed)
+                text = f"  Your code printed:\n{textwrap.indent(printed, '    ')}"
+                out.print(Text(text, "dim"), soft_wrap=True)
         out.print()
     for note in report.notes:
         out.print(Text.assemble(("Note: ", "yellow"), note))
     how = "confined" if report.confined else "not confined"
-    total = f"{report.submission}: {number(report.score)}/{number(report.max_score)}"
+    total = f"{report.submission}: {score_of(report.checks)}"
     out.print(Text.assemble((total, "bold"), (f"  (the code ran {how})", "dim")))
 
 
-def print_next_step(report: Report, riddles: Sequence[Riddle], prompt: Prompt) -> None:
-    step = printable(next_step(report, riddles, prompt))
+def print_next_action(report: Report, riddles: Sequence[Riddle], prompt: Prompt) -> None:
+    step = printable(next_action(report, riddles, prompt))
     console().print(Text.assemble(("\nNext: ", "bold cyan"), step), soft_wrap=True)
 
 
@@ -117,13 +127,13 @@ def print_receipt(hashes: Mapping[str, str], report: Report, when: str) -> None:
     out = console()
     out.print(Text("\nReceipt", "bold"))
     out.print(f"  time        {when}")
-    out.print(f"  self-check  {number(report.score)}/{number(report.max_score)}")
+    out.print(f"  self-check  {score_of(report.checks)}")
     out.print("  files, with their SHA-256:")
     for name, digest in hashes.items():
         out.print(f"  {digest}  {name}", soft_wrap=True)
 
 
-def _print_rows(out: Console, lines: list[Row], unfolded: bool) -> None:
+def _print_rows(out: Console, lines: list[CheckRow], unfolded: bool) -> None:
     """Print each row with its messages under it, where they have the whole width."""
     width, hidden = max(14, *(len(row.name) for row in lines)), 0
     for row in lines:

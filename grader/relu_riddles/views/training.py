@@ -1,7 +1,7 @@
 """`riddles train` in the terminal."""
 
+from relu_riddles.catalogue.pack import Pack
 from relu_riddles.lab.experiment import Experiment
-from relu_riddles.model.pack import Pack
 from relu_riddles.model.riddle import Riddle, Training
 from relu_riddles.views import terminal
 from relu_riddles.views.tables import experiment_tables

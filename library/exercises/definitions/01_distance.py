@@ -62,7 +62,8 @@ RIDDLE = Riddle(
         Mistake(
             name="centre on the wrong side",
             claim=lambda centre: distance(-centre),
-            advice="Your corner is at x = -centre. Look at the sign of the bias.",
+            advice="Your corner is at x = -centre. Look at the sign that "
+            "`centre` has in your sums.",
         ),
         Mistake(
             name="upside down",
@@ -74,7 +75,8 @@ RIDDLE = Riddle(
             claim=lambda centre: Claim(
                 Case(reals(centre, 1000), target=x - centre), tolerance=within(0.001)
             ),
-            advice="It is right from the centre upwards. Below the centre it must rise too.",
+            advice="It is right from the centre upwards. Below the centre it must rise too, "
+            "and just as steeply.",
         ),
     ],
     hints=[

@@ -88,7 +88,7 @@ RIDDLE = Riddle(
         Mistake(
             name="centre on the wrong side",
             claim=lambda centre, width: bump(-centre, width),
-            advice="Your peak is at x = -centre. Look at the sign of the bias.",
+            advice="Your peak is at x = -centre. Look at the sign that `centre` has in your sums.",
         ),
     ],
     hints=[

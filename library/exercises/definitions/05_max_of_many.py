@@ -9,6 +9,7 @@ from relu_riddles.authoring import (
     inputs,
     largest,
     reals,
+    smallest,
     within,
 )
 
@@ -68,15 +69,23 @@ RIDDLE = Riddle(
     ],
     mistakes=[
         Mistake(
+            name="min for max",
+            claim=lambda k: Claim(
+                Case(*[reals(-100, 100)] * k, target=smallest(*inputs(k))), tolerance=within(0.01)
+            ),
+            advice="Your network gives the smallest of the inputs. Look at the signs.",
+        ),
+        Mistake(
             name="last input left out",
             claim=lambda k: maximum(k, used=k - 1),
             advice="Your network gives the largest of all inputs but the last. That one is never "
-            "compared.",
+            "compared, or it is dropped on the way.",
         ),
         Mistake(
             name="negative inputs cut off",
             claim=lambda k: maximum(k, low=0),
-            advice="It is right while all inputs are at least 0, and goes wrong only below that.",
+            advice="It is right while all inputs are at least 0, and goes wrong only below that. "
+            "Does a 0 take part in the race, or does a ReLU cut off a negative value?",
         ),
     ],
     hints=[

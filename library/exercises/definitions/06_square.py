@@ -63,8 +63,8 @@ RIDDLE = Riddle(
         Mistake(
             name="a little too coarse",
             claim=lambda m: square(m, slack=4),
-            advice="You are close: the error is at most four times what is allowed. Pieces of "
-            "half the length have a quarter of the error.",
+            advice="You are close: the error is at most four times what is allowed. Where the "
+            "corners lie on the curve, pieces of half the length have a quarter of the error.",
         ),
     ],
     hints=[
@@ -76,6 +76,6 @@ RIDDLE = Riddle(
         "each new row of teeth away from the output, with the right factor.",
     ],
     takeaway="With one layer, the error falls with the square of the number of neurons. With "
-    "depth,"
+    "depth, "
     "each neuron divides it by four. So deep networks can multiply cheaply, too.",
 )

@@ -60,8 +60,7 @@ RIDDLE = Riddle(
             name="wrong on an edge",
             claim=off_the_edges,
             advice="It is wrong only on an edge, or very close to one. The edges belong to the "
-            "triangle, so look at your ties. And float32 cannot hold a weight such as 1/3: "
-            "whole numbers are safe.",
+            "triangle, so look at your ties, or for a weight that you have rounded.",
         ),
         Mistake(
             name="x and y swapped",

@@ -48,8 +48,12 @@ RIDDLE = Riddle(
             needs="accuracy",
             ranges=ANY,
             examples=EACH,
-            advice="All neurons read only the inputs. The output layer is free, and its weights "
-            "may be negative.",
+            advice=lambda network: (
+                "Let all neurons read only the inputs. The output layer is free, and its weights "
+                "may be negative."
+                if network.depth > 1
+                else "How many different counts of ones can k bits have?"
+            ),
         ),
         Check(
             name="generalization",
@@ -65,11 +69,6 @@ RIDDLE = Riddle(
         ),
     ],
     mistakes=[
-        Mistake(
-            name="inverted labels",
-            claim=lambda k: by_count(k, 1, 0),
-            advice="Your labels are inverted: an odd number of ones must give 1.",
-        ),
         Mistake(
             name="one step too few",
             claim=lambda k: by_count(k, *(n % 2 for n in range(k)), (k - 1) % 2),

@@ -49,12 +49,14 @@ RIDDLE = Riddle(
         Mistake(
             name="no carry",
             claim=lambda: adder(carries_from=4),
-            advice="Each column is right on its own, but nothing is carried to the next one.",
+            advice="Each column is right on its own, but nothing is carried to the next one. "
+            "The new state must hold the carry, and the next call must use it.",
         ),
         Mistake(
             name="starts with a carry",
             claim=lambda: adder(start=1),
-            advice="Your cell computes a + b + 1. Look at its initial state.",
+            advice="Your cell computes a + b + 1: it starts with a carry. Look at its initial "
+            "state.",
         ),
     ],
     hints=[

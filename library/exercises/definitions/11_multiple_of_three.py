@@ -3,10 +3,10 @@
 from relu_riddles.authoring import Automaton, Case, Check, Claim, Mistake, Riddle, integers
 
 
-def divisible(base: int = 2, label: int = 1) -> Claim:
+def divisible(base: int = 2) -> Claim:
     def read(remainder: int, bit: int) -> tuple[int, int]:
         remainder = (base * remainder + bit) % 3
-        return label if remainder == 0 else 1 - label, remainder
+        return int(remainder == 0), remainder
 
     return Claim(Case(integers(0, 1), target=Automaton(0, read)))
 
@@ -52,11 +52,6 @@ RIDDLE = Riddle(
             claim=lambda: divisible(base=1),
             advice="Your cell tests whether the count of ones is a multiple of 3. But each new "
             "bit also doubles the number so far.",
-        ),
-        Mistake(
-            name="inverted labels",
-            claim=lambda: divisible(label=0),
-            advice="Your labels are inverted: a multiple of 3 must give 1.",
         ),
     ],
     hints=[

@@ -1,5 +1,5 @@
 # passes:
-# says: still random (0.bias)
+# says: the bias of this nn.Linear(1, 1) was never set
 """The weight is set and the bias is forgotten."""
 
 from torch import nn

@@ -1,8 +1,8 @@
-"""Runs that carry a bounded error, so that runs which only nearly agree can be merged.
+"""Stretches that carry a bounded error, so that stretches which only nearly agree can be merged.
 
 A bundle stands for every vector of partial sums of the form
 
-    centre + t * step + sum(e * generator for each generator) + noise
+    centre + t * slope + sum(e * generator for each generator) + noise
 
 where t is in `range(length)`, each e is between -1 and 1, and `abs(noise) <= slack` in each row.
 A generator keeps the errors of the rows tied to one another, so they cancel where a fold cancels
@@ -18,15 +18,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relu_riddles.proof.provers.runs import Line
+from relu_riddles.proof.provers.stretches import Line
 
 Integers = NDArray[Any]  # of Python's own, which do not overflow
+
+_FEW_GENERATORS, _MANY_NUMBERS = 3, 20_000
 
 _bit_lengths = np.frompyfunc(int.bit_length, 1, 1)
 
 
 class Bundle(NamedTuple):
-    """`terms` has the centre, the step and then the generators. `line` gives the labels of t."""
+    """`terms` has the centre, the slope and then the generators. `line` gives the labels of t."""
 
     line: Line
     terms: Integers
@@ -34,7 +36,7 @@ class Bundle(NamedTuple):
 
     @property
     def radius(self) -> Integers:
-        """How far each row can be from `centre + t * step`."""
+        """How far each row can be from `centre + t * slope`."""
         radius: Integers = abs(self.terms[2:]).sum(axis=0) + self.slack
         return radius
 
@@ -45,42 +47,65 @@ class Bundle(NamedTuple):
         return Bundle(self.line.part(start, length, stride), terms, self.slack)
 
 
-def through_neuron(
-    bundle: Bundle, leak: Fraction, weights: Integers, scales: Integers
-) -> list[Bundle]:
-    """Pass the first row through a kink, and add it times `weights / scales` to the others."""
-    centre, step, *generators = bundle.terms[:, 0]
-    radius, length = sum(map(abs, generators)) + bundle.slack[0], bundle.line.length
+class BundleLayer(NamedTuple):
+    """Neurons, and the rows that are open once they have been passed: those that have read a value.
+
+    The neurons add `weights / scales` to the rows. The rows at `kept` were open before, and the
+    others start at their `biases`.
+    """
+
+    leaks: list[Fraction]
+    weights: Integers
+    scales: Integers
+    kept: list[int]
+    biases: Integers
+
+
+def split_at_kinks(bundle: Bundle, width: int) -> list[Bundle]:
+    """Set apart the points that may lie on either side of the kinks, which read the first rows."""
+    length = bundle.line.length
     cuts = {0, length}
-    if step:  # set apart the points that may lie on either side of the kink
-        low, high = sorted(Fraction(edge - centre, step) for edge in (-radius, radius))
-        cuts |= {t for t in (floor(low) + 1, ceil(high)) if 0 < t < length}
-    parts = [bundle]
-    if len(cuts) > 2:
-        parts = [bundle.part(start, end - start) for start, end in pairwise(sorted(cuts))]
-    return [_added(part, radius, leak, weights, scales) for part in parts]
+    for centre, slope, radius in zip(*bundle.terms[:2, :width], bundle.radius, strict=False):
+        if slope:
+            centre, slope = (centre, slope) if slope > 0 else (-centre, -slope)
+            edges = (-radius - centre) // slope + 1, -((centre - radius) // slope)
+            cuts.update(t for t in edges if 0 < t < length)
+    if len(cuts) == 2:
+        return [bundle]
+    return [bundle.part(start, end - start) for start, end in pairwise(sorted(cuts))]
 
 
-def _added(
-    bundle: Bundle, radius: int, leak: Fraction, weights: Integers, scales: Integers
-) -> Bundle:
-    z, rest, length = bundle.terms[:, 0], bundle.terms[:, 1:], bundle.line.length
-    ends = z[0], z[0] + (length - 1) * z[1]
-    low, high = min(ends) - radius, max(ends) + radius
-    gain = Fraction(1) if low >= 0 else leak if high <= 0 else (high - leak * low) / (high - low)
-    if not gain and high <= 0:
-        return Bundle(bundle.line, rest, bundle.slack[1:])
-    output = z * gain.numerator // gain.denominator
-    if low < 0 < high:
-        # `gain` is the slope of the chord. The kink less `gain * z` lies between 0 and this gap.
-        gap = (1 - gain) * high
-        output[0] += floor(gap / 2)
-        output = np.append(output, np.array([ceil(abs(gap) / 2)], object))
-        rest = np.vstack([rest, 0 * rest[0]])
-    roundings = length + len(output)
-    noise = ceil(abs(gain) * bundle.slack[0]) + roundings
-    terms = rest + np.outer(output, weights) // scales
-    return Bundle(bundle.line, terms, bundle.slack[1:] + abs(weights) * noise // scales + roundings)
+def through_layer(bundle: Bundle, layer: BundleLayer) -> Bundle:
+    """Pass the first rows through their kinks, and add them to the rows that read them."""
+    width, length = len(layer.leaks), bundle.line.length
+    outputs, noise = bundle.terms[:, :width].copy(), bundle.slack[:width].copy()
+    radii = abs(outputs[2:]).sum(axis=0) + noise
+    active: list[int] = []
+    bands: dict[int, int] = {}
+    for at, (leak, radius, z) in enumerate(zip(layer.leaks, radii, outputs.T, strict=True)):
+        ends = z[0], z[0] + (length - 1) * z[1]
+        low, high = min(ends) - radius, max(ends) + radius
+        if low < 0:
+            if high <= 0 and not leak:
+                continue
+            gain = leak if high <= 0 else (high - leak * low) / (high - low)
+            z[:] = z * gain.numerator // gain.denominator
+            noise[at] = ceil(abs(gain) * noise[at]) + length + len(z)
+            if high > 0:
+                # `gain` is the chord's slope. The kink less `gain * z` lies between 0 and this gap.
+                gap = (1 - gain) * high
+                z[0] += floor(gap / 2)
+                bands[at] = ceil(abs(gap) / 2)
+        active.append(at)
+
+    weights = layer.weights[active]
+    new_errors = np.array(list(bands.values()), object)[:, None] * layer.weights[list(bands)]
+    terms = np.concatenate([outputs[:, active] @ weights, new_errors]) // layer.scales
+    terms[0] += layer.biases
+    terms[: len(outputs), layer.kept] += bundle.terms[:, width:]
+    slack = noise[active] @ abs(weights) // layer.scales + (length + len(terms) + 1)
+    slack[layer.kept] += bundle.slack[width:]
+    return Bundle(bundle.line, terms, slack)
 
 
 def hull(host: Bundle, guest: Bundle, shift: int, units: Integers, negligible: int) -> Bundle:
@@ -88,16 +113,19 @@ def hull(host: Bundle, guest: Bundle, shift: int, units: Integers, negligible: i
 
     The errors of both are written in one basis, which Gaussian elimination picks from their own
     generators. Along each vector of the basis, the hull reaches as far as either of them does.
-    `units` only steer that choice, and what is left of it below `negligible` becomes slack.
+    `units` only steer that choice, and what is left below `negligible` becomes slack. So does
+    what a large table of errors has left after a few rounds.
     """
     own = len(host.terms) - 2
     errors = np.vstack([host.terms[2:], *mismatch(host, guest, shift), guest.terms[2:]])
     centre, unit_bits = host.terms[0], _bit_lengths(units)
     generators: list[Integers] = []
     slack = np.maximum(host.slack, guest.slack) + 2  # for the halving in `mismatch`
-    # A fold moves its errors along the step, so that is the best first vector, if it is not small.
-    basis, row = host.terms[1], len(units) - 1
-    while (large := abs(errors) > negligible).any():
+    # A fold moves its errors along the slope, so that is the best first vector, if it is not small.
+    basis = host.terms[1]
+    row = int((4 * abs(basis) >= units).argmax())
+    most = _FEW_GENERATORS + _MANY_NUMBERS // errors.size
+    while len(generators) < most and (large := abs(errors) > negligible).any():
         if generators or 4 * abs(basis[row]) < units[row]:
             sizes = np.where(large, _bit_lengths(errors) - unit_bits, -(2**62))
             source, row = divmod(int(sizes.argmax()), len(units))

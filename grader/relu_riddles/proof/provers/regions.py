@@ -21,11 +21,11 @@ from typing import NamedTuple
 
 from relu_riddles.model.affine import Affine
 from relu_riddles.model.claim import Point
-from relu_riddles.proof.budget import StepBudget, Undecided
+from relu_riddles.proof.effort import Effort, Undecided
 from relu_riddles.proof.goals import Floor, Goal
 from relu_riddles.proof.scaled import Fanout, ScaledCircuit, product_cost
 
-_STEPS_PER_POLYGON = 14
+_EFFORT_PER_POLYGON = 14
 
 Form = tuple[int, int, int]
 # (w, x, y), then two masks: the layer's open neurons that are positive there, and negative.
@@ -33,7 +33,7 @@ Corner = tuple[int, int, int, int, int]
 Polygon = list[Corner]
 
 
-class Kink(NamedTuple):
+class PlaneKink(NamedTuple):
     """A neuron of the layer in hand, with its input on the polygon where that layer began."""
 
     bit: int
@@ -43,19 +43,19 @@ class Kink(NamedTuple):
     fanout: Fanout
 
 
-def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    real = all(len(g.box) <= 2 and not any(span.whole for span in g.box) for g in goals)
+def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], effort: Effort) -> Point | None:
+    real = all(len(goal.box) <= 2 and goal.is_on_reals for goal in goals)
     if not real or scaled.circuit.has_steps:
         raise Undecided
     for goal in goals:
         fanouts, scales = scaled.fanouts(goal)
         for start in _domain(goal):
-            for polygon, margins in _flat_pieces(scaled, fanouts, start, budget):
+            for polygon, margins in _flat_pieces(scaled, fanouts, start, effort):
                 for form, margin, scale in zip(margins, goal.margins, scales, strict=True):
                     floor = margin.floors[0]
                     gap = _above_floor(form, floor, scale)
                     if margin.curve:
-                        budget.spend(_STEPS_PER_POLYGON * len(polygon))
+                        effort.spend(_EFFORT_PER_POLYGON * len(polygon))
                         weight = scale * Fraction(floor.value).denominator
                         miss = _curved_miss(polygon, gap, floor.strict, weight, *margin.curve)
                     else:
@@ -80,10 +80,10 @@ def _domain(goal: Goal) -> Iterator[Polygon]:
 
 
 def _flat_pieces(
-    scaled: ScaledCircuit, fanouts: dict[int, Fanout], start: Polygon, budget: StepBudget
+    scaled: ScaledCircuit, fanouts: dict[int, Fanout], start: Polygon, effort: Effort
 ) -> Iterator[tuple[Polygon, list[Form]]]:
     """Polygons that cover `start`, each with the two margins as affine functions on it."""
-    sums: list[Form] = [(0, 0, 0)] * (len(scaled.units) + 2)
+    sums: list[Form] = [(0, 0, 0)] * (len(scaled.neurons) + 2)
     for index, z in enumerate([(1, 0, 0), (0, 1, 0), (0, 0, 1)][: scaled.circuit.first_neuron]):
         _add(sums, fanouts[index], z, 1)
     # Cutting in a random order keeps the polygons' lists of open neurons short.
@@ -92,10 +92,10 @@ def _flat_pieces(
     ]
 
     cost = product_cost(scaled.bits // 2, scaled.bits)
-    pending: list[tuple[Polygon, int, list[Kink], list[Form]]] = [(start, 0, [], sums)]
+    pending: list[tuple[Polygon, int, list[PlaneKink], list[Form]]] = [(start, 0, [], sums)]
     while pending:
         polygon, depth, kinks, sums = pending.pop()
-        steps = _STEPS_PER_POLYGON + 1.5 * len(kinks) + len(sums) / 8
+        work = _EFFORT_PER_POLYGON + 1.5 * len(kinks) + len(sums) / 8
         positive = negative = 0
         for corner in polygon:
             positive |= corner[3]
@@ -106,22 +106,22 @@ def _flat_pieces(
                 still_open.append(kink)
             elif gain := kink.above if positive & kink.bit else kink.below:
                 _add(sums, kink.fanout, kink.z, gain)
-                steps += len(kink.fanout)
+                work += len(kink.fanout)
 
         if still_open:
             halves = _cut(polygon, still_open[0].z, still_open[1:])
             pending += [(half, depth, still_open, sums) for half in halves]
         elif depth < len(orders):
             kinks = [
-                Kink(1 << row, sums[row], *scaled.units[index][1:3], fanouts[index])
+                PlaneKink(1 << row, sums[row], *scaled.neurons[index][1:3], fanouts[index])
                 for row, index in orders[depth]
             ]
             polygon = [_corner(*corner[:3], kinks) for corner in polygon]
             pending.append((polygon, depth + 1, kinks, sums[len(kinks) :]))
-            steps += len(kinks) * (2 + len(polygon) / 2)
+            work += len(kinks) * (2 + len(polygon) / 2)
         else:
             yield polygon, sums
-        budget.spend(steps * cost)
+        effort.spend(work * cost)
 
 
 def _add(sums: list[Form], fanout: Fanout, z: Form, gain: int) -> None:
@@ -131,7 +131,7 @@ def _add(sums: list[Form], fanout: Fanout, z: Form, gain: int) -> None:
         sums[row] = (constant + weight * c, x + weight * a, y + weight * b)
 
 
-def _corner(w: int, x: int, y: int, kinks: list[Kink]) -> Corner:
+def _corner(w: int, x: int, y: int, kinks: list[PlaneKink]) -> Corner:
     positive = negative = 0
     for bit, (c, a, b), _, _, _ in kinks:
         value = c * w + a * x + b * y
@@ -142,7 +142,7 @@ def _corner(w: int, x: int, y: int, kinks: list[Kink]) -> Corner:
     return w, x, y, positive, negative
 
 
-def _cut(polygon: Polygon, form: Form, kinks: list[Kink]) -> tuple[Polygon, Polygon]:
+def _cut(polygon: Polygon, form: Form, kinks: list[PlaneKink]) -> tuple[Polygon, Polygon]:
     """The parts where the form is at least 0 and at most 0. New corners get masks for `kinks`."""
     c, a, b = form
     above: Polygon = []

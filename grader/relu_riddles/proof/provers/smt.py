@@ -1,12 +1,13 @@
 """Decide goals on any domain, bounded or not, with Z3."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Point
-from relu_riddles.proof.budget import StepBudget
-from relu_riddles.proof.goals import Floor, Goal, Margin
-from relu_riddles.proof.provers.plain import PlainCircuit
+from relu_riddles.proof.effort import Effort, Undecided
+from relu_riddles.proof.goals import Floor, Goal
+from relu_riddles.proof.provers.plain import plain
 from relu_riddles.proof.provers.solver import (
     all_of,
     any_of,
@@ -16,32 +17,31 @@ from relu_riddles.proof.provers.solver import (
 )
 from relu_riddles.proof.scaled import ScaledCircuit
 
-
-def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    """The prover for all that the others do not cover, such as steps or many real inputs."""
-    return solve(PlainCircuit(scaled, goals, budget).circuit, goals, budget)
+_MANY_GOALS = 20
 
 
-def find_miss_goal_by_goal(
-    scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget
+def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], effort: Effort) -> Point | None:
+    """The prover for all that the others do not cover, such as steps or exact ties."""
+    return solve(plain(scaled, effort), goals, effort)
+
+
+def find_miss_among_many(
+    scaled: ScaledCircuit, goals: Sequence[Goal], effort: Effort
 ) -> Point | None:
-    """The same, but within one goal's walls most kinks may go, and bounds often settle the rest."""
-    for goal in goals:
-        plain = PlainCircuit(scaled, [goal], budget)
-        cleared = all(_is_cleared(plain, margin) for margin in goal.margins)
-        if not cleared and (miss := solve(plain.circuit, [goal], budget)):
-            return miss
-    return None
+    """Z3 takes all pieces of a target at once. With very many, that beats one after another."""
+    if len(goals) <= _MANY_GOALS:
+        raise Undecided
+    return find_miss(scaled, goals, effort)
 
 
-def _is_cleared(plain: PlainCircuit, margin: Margin) -> bool:
-    deepest = plain.highest(-(plain.circuit.head * margin.sign + margin.rest))
-    return deepest is not None and all(floor.cleared_by(-deepest) for floor in margin.floors)
-
-
-def solve(circuit: Circuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    missed = f"(let ((head {total(circuit.head)})) {any_of(map(_missed, goals))})"
-    return point_where(circuit, missed, budget)
+def solve(
+    circuit: Circuit, goals: Sequence[Goal], effort: Effort, grain: Fraction | None = None
+) -> Point | None:
+    """A point that misses a goal. With a `grain`, only its multiples are looked at."""
+    conditions = [f"(let ((head {total(circuit.head)})) {any_of(map(_missed, goals))})"]
+    if grain:
+        conditions += (f"(is_int (/ v{i + 1} {number(grain)}))" for i in range(circuit.inputs))
+    return point_where(circuit, all_of(conditions), effort)
 
 
 def _missed(goal: Goal) -> str:

@@ -1,6 +1,6 @@
 """Ask Z3 about a circuit, in SMT-LIB text, which it reads much faster than Python builds terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -8,28 +8,28 @@ from relu_riddles.model.affine import Affine
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Point
 from relu_riddles.model.neuron import Activation
-from relu_riddles.proof.budget import StepBudget, Undecided
+from relu_riddles.proof.effort import Effort, Undecided
 from relu_riddles.proof.scaled import product_cost, scaled_circuit
 
-_STEPS_TO_START = 10_000
+_EFFORT_TO_START = 10_000
 _SHORT_BITS = 8  # on numbers this short, Z3 is some ten times faster
 
 
-def point_where(circuit: Circuit, condition: str, budget: StepBudget) -> Point | None:
+def point_where(circuit: Circuit, condition: str, effort: Effort) -> Point | None:
     """An input at which the condition holds, or None if there is none. Variable i is `v<i>`."""
-    weight = _step_weight(circuit, budget)
+    weight = _effort_weight(circuit, effort)
     problem = "\n".join([*_declarations(circuit), f"(assert {condition})"])
-    budget.spend(_STEPS_TO_START + len(problem) / 2)
+    effort.spend(_EFFORT_TO_START + len(problem) / 2)
     import z3  # it is slow to import, and few claims need it
 
-    # A context of its own, so that nothing solved before can change the steps counted here.
+    # A context of its own, so that nothing solved before can change the effort counted here.
     context = z3.Context()
     solver = z3.SimpleSolver(ctx=context)
-    solver.set("rlimit", max(1, int(min(2**31, budget.left / weight))))
+    solver.set("rlimit", max(1, int(min(2**31, effort.left / weight))))
     solver.set("ctrl_c", False)
     solver.from_string(problem)
     answer = solver.check()
-    budget.spend(min(budget.left, weight * solver.statistics().get_key_value("rlimit count")))
+    effort.spend(min(effort.left, weight * solver.statistics().get_key_value("rlimit count")))
     if answer == z3.unsat:
         return None
     if answer != z3.sat:
@@ -39,12 +39,12 @@ def point_where(circuit: Circuit, condition: str, budget: StepBudget) -> Point |
     return tuple(_fraction(model.eval(name, model_completion=True).as_string()) for name in names)
 
 
-def _step_weight(circuit: Circuit, budget: StepBudget) -> float:
-    """Z3's own steps do not count the size of the circuit or of its numbers, so they weigh more."""
+def _effort_weight(circuit: Circuit, effort: Effort) -> float:
+    """Z3's own count ignores the size of the circuit and of its numbers, so it weighs more."""
     live = [circuit.neuron(i).z for i in circuit.neuron_indices if i in circuit.connected]
     forms, bits = [*live, *circuit.heads], scaled_circuit(circuit).bits
     size = sum(form.weights for form in forms) * product_cost(bits, bits)
-    if size > budget.steps / 500:
+    if size > effort.limit / 500:
         raise Undecided
     short = max(form.bits for form in forms) <= _SHORT_BITS
     return (1 / 2 if short else 5) * (1 + size / 50)
@@ -75,8 +75,12 @@ def all_of(conditions: Iterable[str]) -> str:
     return f"(and true {' '.join(conditions)})"
 
 
-def total(form: Affine) -> str:
-    terms = (f"(* {number(form.coefficient(index))} v{index})" for index in sorted(form.terms))
+def total(form: Affine, names: Sequence[str] = ()) -> str:
+    """The form, with variable i as `names[i]` or else as `v<i>`."""
+    terms = (
+        f"(* {number(form.coefficient(index))} {names[index] if names else f'v{index}'})"
+        for index in sorted(form.terms)
+    )
     return f"(+ 0.0 {' '.join(terms)})"
 
 

@@ -10,35 +10,35 @@ from fractions import Fraction
 from operator import add
 
 from relu_riddles.model.claim import Point
-from relu_riddles.proof.budget import StepBudget
+from relu_riddles.proof.effort import Effort
 from relu_riddles.proof.goals import Goal
-from relu_riddles.proof.provers.runs import labels_of
+from relu_riddles.proof.provers.stretches import labels_of
 from relu_riddles.proof.scaled import ScaledCircuit, product_cost
 
-_STEPS_PER_STATE = 4
+_EFFORT_PER_STATE = 4
 
 
-def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], budget: StepBudget) -> Point | None:
-    return next(filter(None, (_miss(scaled, goal, budget) for goal in goals)), None)
+def find_miss(scaled: ScaledCircuit, goals: Sequence[Goal], effort: Effort) -> Point | None:
+    return next(filter(None, (_miss(scaled, goal, effort) for goal in goals)), None)
 
 
-def _miss(scaled: ScaledCircuit, goal: Goal, budget: StepBudget) -> Point | None:
+def _miss(scaled: ScaledCircuit, goal: Goal, effort: Effort) -> Point | None:
     axes, (fanouts, scales) = goal.axes, scaled.fanouts(goal)
     labels, cost = labels_of(goal, scales), product_cost(scaled.bits, scaled.bits)
     # The rows: the phase and the walls, then the neurons, then the two margins.
     front = [goal.phase, *(wall.form for wall in goal.where)]
-    row_of = {index: row for row, index in enumerate(scaled.units, len(front))}
+    row_of = {index: row for row, index in enumerate(scaled.neurons, len(front))}
     last_input = {index: index for index in range(len(axes) + 1)}
-    for index, unit in scaled.units.items():
-        last_input[index] = max(map(last_input.__getitem__, unit.terms), default=0)
+    for index, neuron in scaled.neurons.items():
+        last_input[index] = max(map(last_input.__getitem__, neuron.terms), default=0)
 
     rows = len(front) + len(row_of) + 2
     states: dict[tuple[int, ...], tuple[int, ...]] = {(0,) * rows: ()}  # each with a point
     for position, axis in enumerate([range(1, 2), *axes]):
-        ready = [index for index in scaled.units if last_input[index] == position]
+        ready = [index for index in scaled.neurons if last_input[index] == position]
         work = rows + sum(3 + len(fanouts[index]) for index in ready)
         count = min(2**62, axis.stop - axis.start) * len(states)
-        budget.spend(count * (_STEPS_PER_STATE + cost * work / 3))
+        effort.spend(count * (_EFFORT_PER_STATE + cost * work / 3))
         column = [form.terms.get(position, 0) for form in front] + [0] * (rows - len(front))
         for row, weight in fanouts[position]:
             column[row] = weight
@@ -49,7 +49,7 @@ def _miss(scaled: ScaledCircuit, goal: Goal, budget: StepBudget) -> Point | None
                 sums = list(map(add, state, shift))
                 sums[0] %= len(labels)
                 for index in ready:
-                    output = scaled.units[index].output(sums[row_of[index]])
+                    output = scaled.neurons[index].output(sums[row_of[index]])
                     sums[row_of[index]] = 0
                     for row, weight in fanouts[index] if output else ():
                         sums[row] += weight * output

@@ -3,24 +3,55 @@
 import inspect
 from collections.abc import Callable, Mapping
 
-from torch import nn
+from torch import Tensor, nn
 
 from relu_riddles.capture import locations
+from relu_riddles.common.text import kind_of
 from relu_riddles.model.findings import Refusal
-from relu_riddles.sandbox.child.diagnosis import not_a_module
 
 
 def call_builder(
     builder: Callable[..., object], arguments: Mapping[str, int], defaults: Mapping[str, int]
-) -> nn.Module:
+) -> object:
     positional, named = _arguments_for(builder, arguments, defaults)
     try:
-        module = builder(*positional, **named)
+        result = builder(*positional, **named)
     except (TypeError, AttributeError) as error:
         raise _expects_the_input(builder, positional, named) or error from None
-    if not isinstance(module, nn.Module):
-        raise _expects_the_input(builder, positional, named) or not_a_module(module)
-    return module
+    if not isinstance(result, nn.Module) and (
+        slip := _expects_the_input(builder, positional, named)
+    ):
+        raise slip
+    return result
+
+
+def module_from(
+    builder: Callable[..., object], arguments: Mapping[str, int], defaults: Mapping[str, int]
+) -> nn.Module:
+    if not isinstance(result := call_builder(builder, arguments, defaults), nn.Module):
+        raise _not_a_module(builder, result)
+    return result
+
+
+def _not_a_module(builder: object, result: object) -> Refusal:
+    if result is None:
+        what, advice = "nothing (None)", "End the builder with `return model`."
+    elif type(result).__name__ == "_IncompatibleKeys":
+        what = "the result of load_state_dict"
+        advice = "Call model.load_state_dict(...) on a line of its own, then `return model`."
+    elif isinstance(result, type) and issubclass(result, nn.Module):
+        what, advice = "a class", f"Create an object of the class: `return {result.__name__}()`."
+    elif isinstance(result, Tensor):
+        what, advice = "a tensor", "Return the network itself. The grader gives it its inputs."
+    else:
+        what = kind_of(result)
+        advice = "Use nn.Sequential(...), or subclass nn.Module and compute in its `forward`."
+    cause = f"{_place(builder)}: your builder returned {what}, not a torch.nn.Module."
+    return Refusal(cause, advice, "no module")
+
+
+def _place(builder: object) -> str:
+    return locations.of_function(builder) or "Your code"
 
 
 def _expects_the_input(
@@ -35,7 +66,7 @@ def _expects_the_input(
     if not unknown:
         return None
     return Refusal(
-        f"{locations.of_function(builder) or 'Your code'}: your builder takes `{unknown[0]}`, but "
+        f"{_place(builder)}: your builder takes `{unknown[0]}`, but "
         "the grader gives a builder only the parameters of the stub, and never an input.",
         "The builder makes the network and returns it. The input goes to the network's own "
         "`forward(self, x)`.",
@@ -65,7 +96,7 @@ def _arguments_for(
             named[name] = value
         elif value != defaults[name]:
             raise Refusal(
-                f"Your builder has no parameter `{name}`.",
+                f"{_place(builder)}: your builder has no parameter `{name}`.",
                 "Give it the parameters that the stub had, and use them.",
                 "ignored argument",
             )

@@ -2,66 +2,28 @@
 
 import random
 from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
-from torch import nn
+from msgspec.structs import replace
 
-from relu_riddles.capture import locations
 from relu_riddles.capture.module import capture
 from relu_riddles.model.settings import Limits
-from relu_riddles.sandbox.child import variants
-from relu_riddles.sandbox.child.arguments import call_builder
-from relu_riddles.sandbox.protocol import NetworkReply, Request, Variant
-
-_STATE_HEAD = 32  # bytes: the seed, and how far torch has got in its block of numbers
-
-_trained = False
-
-
-def watch_torch() -> None:
-    """From now on, note where each layer is made and whether any gradient is taken."""
-
-    def note_place(layer: nn.Module, *_: object) -> None:
-        vars(layer)[locations.BUILT_AT] = locations.here()
-        locations.recent_layers.append(layer)
-
-    def note_training(*_: object) -> None:
-        global _trained
-        _trained = True
-
-    _before(nn.Module, "__init__", note_place)
-    _before(torch.autograd, "backward", note_training)
-    _before(torch.autograd, "grad", note_training)
-
-
-def _before(owner: object, name: str, note: Callable[..., None]) -> None:
-    original = getattr(owner, name)
-
-    @wraps(original)
-    def noting(*args: Any, **kwargs: Any) -> Any:
-        note(*args)
-        return original(*args, **kwargs)
-
-    setattr(owner, name, noting)
-
-
-def forget_training() -> None:
-    global _trained
-    _trained = False
+from relu_riddles.model.trial import Observations
+from relu_riddles.model.variants import ids_asked
+from relu_riddles.sandbox.child import pairs
+from relu_riddles.sandbox.child.arguments import call_builder, module_from
+from relu_riddles.sandbox.child.numbers import numbers_of
+from relu_riddles.sandbox.child.trials import TrialRun
+from relu_riddles.sandbox.child.watching import called_at
+from relu_riddles.sandbox.protocol import NO_CIRCUIT, NetworkReply, Request
 
 
 def seed_everything(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
     torch.default_generator.manual_seed(seed)
-
-
-def generators_state() -> object:
-    numpy_state: Any = np.random.get_state()
-    return random.getstate(), numpy_state[2:], torch.get_rng_state()[:_STATE_HEAD].tolist()
 
 
 def build(
@@ -71,15 +33,20 @@ def build(
     limits: Limits,
 ) -> NetworkReply:
     seed_everything(request.seed)
-    if request.variant is Variant.IN_FLOAT64:
-        with variants.in_float64():
-            module = call_builder(builder, request.arguments, defaults)
-    else:
-        module = call_builder(builder, request.arguments, defaults)
-    if request.variant is Variant.TRANSPOSED:
-        module = variants.transposed(module)
-    circuit, outputs = capture(module, request.blueprint, request.points, limits, request.thorough)
-    parameters = module.named_parameters() if request.fingerprint else ()
-    sums = {name: repr(float(values.detach().sum())) for name, values in parameters}
-    square = bool(variants.square_layers(module))
-    return NetworkReply(circuit, outputs, _trained, has_square_weight=square, fingerprints=sums)
+    if tensors := request.blueprint.tensors:
+        weights = numbers_of(call_builder(builder, request.arguments, defaults), tensors)
+        seen = Observations(trained="training" in called_at)
+        return NetworkReply(NO_CIRCUIT, [], seen, weights=weights)
+    if request.blueprint.answer:
+        student, answer = pairs.unpacked(builder())
+        if request.blueprint.answer == "point":
+            reply = NetworkReply(pairs.as_circuit(answer, request.blueprint.inputs), [])
+        else:
+            alone = replace(request, blueprint=replace(request.blueprint, answer=None))
+            reply = build(lambda: answer, alone, defaults, limits)
+        return replace(reply, student=student, ids_asked=sorted(ids_asked)[:4])
+    trial = TrialRun(request, builder, partial(module_from, builder, request.arguments, defaults))
+    with trial.module() as module:
+        captured = capture(module, request.blueprint, request.points, limits, request.thorough)
+        seen = trial.observe(module, captured.dtype)
+    return NetworkReply(captured.circuit, captured.outputs, seen)

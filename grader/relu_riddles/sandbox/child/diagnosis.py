@@ -1,134 +1,29 @@
-"""Turn an exception in student code into a cause and advice."""
+"""Turn an exception in student code into a cause and advice. `RULES`, at the end, are in order."""
 
 import errno
 import re
+from collections.abc import Callable
+from contextlib import suppress
 
-import torch
 from msgspec.structs import replace
-from torch import nn
 
-from relu_riddles.capture import locations
-from relu_riddles.capture.refusals import WEIGHT_SHAPE
-from relu_riddles.common.text import counted, kind_of, printable
+from relu_riddles.capture import locations, refusals
+from relu_riddles.common.text import counted, printable
+from relu_riddles.model.blueprint import Blueprint, Unit
 from relu_riddles.model.findings import Finding, Kind, Refusal
 from relu_riddles.model.settings import Limits
+from relu_riddles.sandbox.child import slips
+from relu_riddles.sandbox.child.error_scene import ErrorScene
+from relu_riddles.sandbox.child.known_errors import KNOWN_ERRORS
 from relu_riddles.sandbox.child.output import AskedForInput
 from relu_riddles.sandbox.protocol import RefusalReply, crash, out_of_memory
 
-_MISFIT = "weight shape"
-# The first pattern that matches "ErrorName: message" gives the label and the advice.
-_KNOWN = [
-    (
-        r"\b(CUDA|NVIDIA|MPS)\b|support for mps|'MPS' backend",
-        "asks for a GPU",
-        'The grader has no GPU, and runs your network on the CPU. Take out .cuda() or .to("cuda").',
-    ),
-    (
-        r"Sigmoid\.__init__\(\) takes",
-        "layer used as a function",
-        "nn.Sigmoid() makes a layer, and takes no tensor. To apply it, write torch.sigmoid(z).",
-    ),
-    (
-        r"\b(max|min)(imum)?\(\).*(must be Tensor, not|invalid combination)",
-        "number for a tensor",
-        "To compare with a number, write z.clamp(min=0) or z.clamp(max=0).",
-    ),
-    (
-        r"cannot assign .* as parameter",
-        "tensor assigned to a parameter",
-        "Wrap the tensor in nn.Parameter(...), or write into the layer's own with "
-        "`layer.weight.copy_(...)` under `with torch.no_grad():`.",
-    ),
-    (
-        r"leaf Variable that requires grad",
-        "in-place write without no_grad",
-        "Put writes to a parameter inside `with torch.no_grad():`.",
-    ),
-    (
-        r"same dtype|[Ee]xpected scalar type|must be floating|Only Tensors of floating point"
-        r"|cast to the desired output type|[Ff]ound dtype",
-        "integer or mixed dtypes",
-        "All weights need one float dtype. torch.tensor([[1, 2]]) holds integers (Long): write "
-        "[[1.0, 2.0]]. numpy gives float64 (Double), while layers are float32: add .float().",
-    ),
-    (
-        r"(Missing|Unexpected) key\(s\) in state_dict",
-        "state dict keys",
-        "The keys must be just those of `model.state_dict()`: print them and compare.",
-    ),
-    (
-        r"shapes cannot be multiplied|size mismatch|must match the size|must match the existing"
-        r"|must be a matrix|match the broadcast shape|inconsistent tensor size",
-        _MISFIT,
-        "The input has the shape (batch, inputs), and the size of the batch can differ each time.",
-    ),
-    (
-        r"index -?\d+ is out of bounds for dimension",
-        "index out of bounds",
-        "Indices start at 0: x[:, 0] is the first input, and x[:, 1] is the second.",
-    ),
-    (
-        r'"bitwise_\w+" not implemented|unsupported operand type\(s\) for \^',
-        "logic on floats",
-        "`^`, `&` and `|` work on the bits of integers, and a network cannot use them. For a power "
-        "of a constant, write 2**k.",
-    ),
-    (
-        r"must be Tensor, not (Linear|Sequential|ReLU)",
-        "layer for a tensor",
-        "That function takes a tensor, and you gave it a layer. To put layers one after the other, "
-        "write nn.Sequential(first, second), as in nn.Sequential(layer, nn.ReLU()).",
-    ),
-    (
-        r"Dimension out of range|same number of dimensions|too many indices",
-        "tensor shape",
-        "The input has the shape (batch, inputs). x[:, 0] is 1-D, while x[:, :1] stays 2-D.",
-    ),
-    (
-        r"must be Tensor, not (list|int|float)|has to be a tensor|expected torch.Tensor",
-        "list for a tensor",
-        "Turn it into a tensor first, with torch.tensor(...).",
-    ),
-    (
-        r"before Module.__init__|has no attribute '_(modules|parameters)'",
-        "missing super().__init__()",
-        "Start your module's __init__ with `super().__init__()`.",
-    ),
-    (
-        r'missing the required "forward"',
-        "missing forward",
-        "Give your module a method `forward(self, x)`, indented inside the class.",
-    ),
-    (
-        r"is not a Module subclass",
-        "not a layer",
-        "nn.Sequential takes layers one by one, each with its brackets: nn.ReLU(), not nn.ReLU "
-        "or torch.relu, and *layers for a list.",
-    ),
-    (
-        r"^ModuleNotFoundError",
-        "missing module",
-        "Use installed libraries only, and hand in any module of your own with your answer.",
-    ),
-    (
-        r"^FileNotFoundError",
-        "missing file",
-        "Hand the file in with your answer, and open it by a relative path.",
-    ),
-    (
-        r"^PermissionError|Operation not permitted|Permission denied|^URLError|^gaierror",
-        "blocked by the sandbox",
-        "Your code runs confined: it can read only its own files and the libraries, and it cannot "
-        "use the network, start a process or signal one.",
-    ),
-    (
-        r"^SyntaxError: .*(never closed|unexpected EOF|unterminated triple)",
-        "syntax error",
-        "Close the bracket or the quotes. If they should be there, the file may be cut off.",
-    ),
-    (r"^(Syntax|Indentation|Tab)Error", "syntax error", "Python cannot read that line."),
-    (r"^NameError", "undefined name", "Check its spelling, and that it is defined or imported."),
-]
+# How advice spells an activation, and the units that allow it.
+_SPELLINGS = {
+    r"torch\.relu|\.clamp\(": {Unit.RELU, Unit.KINKS},
+    r"torch\.sigmoid": {Unit.SIGMOID},
+    r"torch\.where|comparison in brackets": {Unit.STEPS},
+}
 
 
 class OutOfTime(BaseException):
@@ -141,65 +36,43 @@ def is_fatal(error: BaseException) -> bool:
 
 
 def diagnose(error: BaseException, limits: Limits, printed: int) -> RefusalReply:
-    finding = error.finding if isinstance(error, Refusal) else _explain(error, limits, printed)
-    place = "" if isinstance(error, Refusal) else _place(error)
-    cause = f"{place}: {finding.cause}" if place else finding.cause
-    return RefusalReply(replace(finding, cause=printable(cause, 1000)), is_fatal(error))
+    scene, finding = ErrorScene(error, limits, printed), Finding(f"{type(error).__name__}.")
+    for rule in RULES:
+        with suppress(Exception):  # the student's objects can do anything when they are looked at
+            if found := rule(scene):
+                finding = _within_units(found, scene.forward.blueprint) if scene.forward else found
+                break
+    return RefusalReply(replace(finding, cause=printable(finding.cause, 1000)), is_fatal(error))
 
 
-def not_a_module(result: object) -> Refusal:
-    if result is None:
-        what, advice = "nothing (None)", "End the builder with `return model`."
-    elif type(result).__name__ == "_IncompatibleKeys":
-        what = "the result of load_state_dict"
-        advice = "Call model.load_state_dict(...) on a line of its own, then `return model`."
-    elif isinstance(result, type) and issubclass(result, nn.Module):
-        what, advice = "a class", f"Create an object of the class: `return {result.__name__}()`."
-    elif isinstance(result, torch.Tensor):
-        what, advice = "a tensor", "Return the network itself. The grader gives it its inputs."
-    else:
-        what = kind_of(result)
-        advice = "Use nn.Sequential(...), or subclass nn.Module and compute in its `forward`."
-    return Refusal(f"Your builder returned {what}, not a torch.nn.Module.", advice, "no module")
+def _within_units(finding: Finding, blueprint: Blueprint) -> Finding:
+    """Advice must not lead to an activation that the riddle refuses."""
+    for spelling, units in _SPELLINGS.items():
+        if re.search(spelling, finding.advice) and units.isdisjoint(blueprint.units):
+            return replace(finding, advice=refusals.allowed(blueprint))
+    return finding
 
 
-def _explain(error: BaseException, limits: Limits, printed: int) -> Finding:
+def _past_a_limit(scene: ErrorScene) -> Finding | None:
+    error, limits = scene.error, scene.limits
     if isinstance(error, OutOfTime):
-        limit = counted(limits.call_seconds, "second")
-        flood = f", with {printed // 10**6:,} MB of output printed" if printed >= 10**6 else ""
+        limit, megabytes = counted(limits.call_seconds, "second"), scene.printed // 10**6
+        flood = f", with {megabytes:,} MB of output printed" if megabytes else ""
         cause = f"Your code was still running at the time limit of {limit} for one call{flood}."
-        return Finding(
-            cause, "Look for an endless loop, or work that grows too fast.", kind=Kind.TIME_LIMIT
-        )
-    if _out_of_memory(error):
-        return out_of_memory(limits).finding
-    if _disk_full(error):
-        return Finding("The temporary folder is full.", kind=Kind.GRADER_FAULT)
-    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        advice = "Look for an endless loop, or work that grows too fast."
+        finding = Finding(cause, advice, kind=Kind.TIME_LIMIT)
+    elif _out_of_memory(error):
+        finding = out_of_memory(limits).finding
+    elif _disk_full(error):
+        finding = Finding("The temporary folder is full.", kind=Kind.GRADER_FAULT)
+    elif isinstance(error, OSError) and error.errno == errno.EFBIG:
         cause = "Your code passed the limit on the size of a file."
-        return Finding(cause, "A builder needs to write no files.", kind=Kind.DISK_LIMIT)
-    if isinstance(error, OSError) and "access violation" in str(error):  # ctypes, on Windows
-        return crash("Segmentation fault (SIGSEGV)").finding
-    if isinstance(error, AskedForInput):
-        cause = "Your code waits for input(), but nobody types while it is graded."
-        return Finding(cause, "Use the builder's arguments instead.", "input()")
-    if isinstance(error, SystemExit):
-        return Finding("Your code called exit().", "A builder has to return its network.", "exit")
-
-    message = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
-    cause = f"{type(error).__name__}: {message}".removesuffix(": ").rstrip(".") + "."
-    for pattern, label, advice in _KNOWN:
-        if re.search(pattern, cause):
-            if label == _MISFIT and any(isinstance(x, nn.Linear) for x in locations.recent_layers):
-                advice = f"{advice} {WEIGHT_SHAPE}"
-            return Finding(cause, advice, label)
-    if isinstance(error, NotImplementedError) and _raised_by_student(error):
-        advice = "Replace that `raise` with your network, and return it."
-        return Finding(
-            "The builder still raises NotImplementedError.", advice, kind=Kind.NOT_ATTEMPTED
-        )
-    advice = "Run that line yourself to see the whole error." if _place(error) else ""
-    return Finding(cause, advice, type(error).__name__)
+        finding = Finding(cause, "A builder needs to write no files.", kind=Kind.DISK_LIMIT)
+    elif isinstance(error, OSError) and "access violation" in str(error):  # ctypes, on Windows
+        finding = crash("Segmentation fault (SIGSEGV)").finding
+    else:
+        return None
+    return replace(scene.finding(finding.advice, finding.label, finding.cause), kind=finding.kind)
 
 
 def _out_of_memory(error: BaseException) -> bool:
@@ -213,14 +86,63 @@ def _disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
-def _place(error: BaseException) -> str:
-    if isinstance(error, SyntaxError) and (name := locations.label(error.filename or "")):
-        return f"{name}, line {error.lineno}"
-    return locations.of_error(error)
+def _stops_on_purpose(scene: ErrorScene) -> Finding | None:
+    if isinstance(scene.error, AskedForInput):
+        cause = "Your code waits for input(), but nobody types while it is graded."
+        return scene.finding("Use the builder's arguments instead.", "input()", cause)
+    if isinstance(scene.error, SystemExit):
+        cause = "Your code called exit()."
+        return scene.finding("A builder has to return its network.", "exit", cause)
+    if isinstance(scene.error, NotImplementedError) and _is_raised_by_the_student(scene):
+        advice = "Replace that `raise` with your network, and return it."
+        finding = scene.finding(advice, "", "The builder still raises NotImplementedError.")
+        return replace(finding, kind=Kind.NOT_ATTEMPTED)
+    return None
 
 
-def _raised_by_student(error: BaseException) -> bool:
-    frame = error.__traceback__
-    while frame and frame.tb_next:
-        frame = frame.tb_next
-    return bool(frame and locations.label(frame.tb_frame.f_code.co_filename))
+def _is_raised_by_the_student(scene: ErrorScene) -> bool:
+    """torch raises NotImplementedError too, also from compiled code that leaves no frame."""
+    code = scene.frames[0].f_code
+    return "NotImplementedError" in code.co_names and bool(locations.label(code.co_filename))
+
+
+def _refused(scene: ErrorScene) -> Finding | None:
+    if not isinstance(scene.error, Refusal):
+        return None
+    finding = scene.error.finding
+    if scene.forward and finding.cause.startswith("`forward`"):
+        return replace(finding, cause=f"{scene.forward.place}: {finding.cause}")
+    return finding
+
+
+def _known_error(scene: ErrorScene) -> Finding | None:
+    for pattern, label, advice in KNOWN_ERRORS:
+        if re.search(pattern, scene.words):
+            values = scene.values if label in ("tensor shape", "index out of bounds") else ""
+            advice = slips.WEIGHT_SHAPE if re.search(r"\.(weight|bias)`", values) else advice
+            return scene.finding(f"{values} {advice}".strip(), label)
+    return None
+
+
+def _in_its_own_words(scene: ErrorScene) -> Finding:
+    advice = "Run that line yourself to see the whole error." if scene.place else ""
+    return scene.finding(scene.values or advice, type(scene.error).__name__)
+
+
+RULES: list[Callable[[ErrorScene], Finding | None]] = [
+    _past_a_limit,
+    _stops_on_purpose,
+    slips.asks_for_a_gpu,
+    slips.misspelt_method,
+    slips.wrong_parameters,
+    slips.layer_used_as_a_function,
+    slips.misshapen_weight,
+    slips.rows_taken_for_inputs,
+    _refused,
+    slips.layer_does_not_fit,
+    slips.fits_one_size_of_batch,
+    slips.undefined_name,
+    _known_error,
+    slips.missing_attribute,
+    _in_its_own_words,
+]

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.machinery import PathFinder
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -20,25 +21,26 @@ import relu_riddles
 from relu_riddles.capture import locations
 from relu_riddles.capture.asides import Aside
 from relu_riddles.common.asides import ASIDE
+from relu_riddles.common.bindings import ANY_NAME, guessed_names
 from relu_riddles.model.findings import Finding, Refusal
-from relu_riddles.model.program import LiveFunction, Script, Step
+from relu_riddles.model.program import Listing, LiveFunction, Script
 from relu_riddles.sandbox.child.diagnosis import diagnose, is_fatal
-from relu_riddles.sandbox.child.statements import OwnModules, Statement, statements, words
+from relu_riddles.sandbox.child.magics import MagicShell
+from relu_riddles.sandbox.child.statements import OwnModules, Runnable, runnables
 from relu_riddles.sandbox.child.tameness import is_tame
 from relu_riddles.sandbox.protocol import Load, LoadingReply, Start
 
 _ROUNDS = 5  # names are followed through this many statements
-# What Jupyter provides, and what the hand-out's first cell does, in case that was deleted.
-_NOTEBOOK_NAMES = {"get_ipython": lambda: None, "torch": torch, "nn": torch.nn}
+# What the hand-out's first cell does, in case that was deleted.
+_NOTEBOOK_NAMES = {"torch": torch, "nn": torch.nn}
 
 
 class _Setback(NamedTuple):
     """A statement that failed: its error, the names that it would have set, and its note."""
 
     error: BaseException
-    names: set[str]
+    names: frozenset[str]
     note: str
-    needed: bool
     retry: Callable[[], None] | None = None
 
 
@@ -48,10 +50,9 @@ class Loader:
     def __init__(self, start: Start, order: Load, announce: Callable[[LoadingReply], None]) -> None:
         self.start, self.order, self.announce = start, order, announce
         self.builder: Any = None
-        self.drew = False  # whether loading took random numbers
         self._setbacks: list[_Setback] = []
         self._noted = 0
-        self._needed = self._guarded = False  # of the statement that is running
+        self._guarded = False  # whether the statement that is running is a `try`
         self._module = ModuleType("answer")
         self._executed: list[ast.stmt] = []
         self._undo = ExitStack()
@@ -61,8 +62,10 @@ class Loader:
         self._undo.close()
 
     def load(self) -> None:
-        vars(builtins).update({ASIDE: Aside, "display": _display})
-        vars(relu_riddles).update(dict.fromkeys(relu_riddles.__all__, _idle_workbench))
+        shell = MagicShell(self._run_file)
+        vars(builtins).update({ASIDE: Aside, "display": _display, "get_ipython": lambda: shell})
+        idle = set(relu_riddles.__all__) - {"given"}
+        vars(relu_riddles).update(dict.fromkeys(idle, _idle_workbench))
         locations.forget()
         for search in ("path", "meta_path"):
             self._undo.callback(setattr, sys, search, list(getattr(sys, search)))
@@ -75,11 +78,7 @@ class Loader:
         else:
             builder = _unpickled(program)
         if not callable(builder):
-            raise self._why_missing(self.order.builder) or Refusal(
-                f"Running your file did not define a function {self.order.builder}.",
-                "Define it at the top level, outside any other function, class or `if`.",
-                "no builder",
-            )
+            raise self._why_no_builder()
         self.builder = builder
         tame = isinstance(program, Script) and is_tame(self._executed)
         self.announce(LoadingReply(None, tame=tame))
@@ -105,15 +104,28 @@ class Loader:
                 error = next((s.error for s in self._setbacks if name in s.names), error)
         return error
 
-    def take_notes(self) -> list[str]:
-        notes = [setback.note for setback in self._setbacks[self._noted :] if setback.note]
+    def take_notes(self, reported: BaseException | None) -> list[str]:
+        """The notes that are new, but for one on the error that is `reported` anyway."""
+        notes = [
+            s.note for s in self._setbacks[self._noted :] if s.note and s.error is not reported
+        ]
         self._noted = len(self._setbacks)
         return notes
 
+    def _why_no_builder(self) -> BaseException:
+        name = self.order.builder
+        # A statement that Python cannot read may have been a part of it.
+        unread = (s.error for s in self._setbacks if isinstance(s.error, SyntaxError))
+        if error := self._why_missing(name) or next(unread, None):
+            return error
+        return Refusal(
+            f"Running your file did not define a function {name}.",
+            "Define it at the top level, outside any other function, class or `if`.",
+            "no builder",
+        )
+
     def _why_missing(self, name: str) -> BaseException | None:
-        setting = [s for s in self._setbacks if name in s.names or "*" in s.names]
-        needed = [setback for setback in self._setbacks if setback.needed]
-        return next((setback.error for setback in [*setting[::-1], *needed]), None)
+        return next((s.error for s in reversed(self._setbacks) if s.names & {name, ANY_NAME}), None)
 
     def _run_script(self, script: Script) -> None:
         root = Path(self.start.scratch, "work")
@@ -133,41 +145,46 @@ class Loader:
         self._module = sys.modules[name] = ModuleType(name)
         vars(self._module).update(_NOTEBOOK_NAMES if script.notebook else {}, __file__=str(path))
         sys.argv = [str(path)]
-        for index, step in enumerate(script.steps):
-            left_out = {out.statement: out.finding for out in script.left_out if out.step == index}
-            self._run_step(index, step, left_out)
+        for index, passage in enumerate(script.passages):
+            left_out = {o.statement: o.finding for o in script.left_out if o.passage == index}
+            self._run_passage(index, passage, left_out)
 
-    def _run_step(self, index: int, step: Step, left_out: dict[int, Finding]) -> None:
+    def _run_passage(self, index: int, passage: Listing, left_out: dict[int, Finding]) -> None:
         self.announce(LoadingReply(index))
-        locations.student_code[step.label] = step.label
-        self._needed = bool(step.needed)
+        _register(passage.label, passage.label, passage.source)
+        self._undo.callback(linecache.cache.pop, passage.label, None)
         try:
-            body = statements(step.source, step.label)
+            body = runnables(passage.source, passage.label)
         except (SyntaxError, ValueError, RecursionError) as error:
-            self._note(error, words(step.source))
+            self._note(error, guessed_names(passage.source).binds)
             return
-        # For whatever reads its own source, as TorchScript does.
-        linecache.cache[step.label] = (0, None, step.source.splitlines(True), step.label)
-        self._undo.callback(linecache.cache.pop, step.label, None)
-        for number in range(len(body)) if step.statements is None else step.statements:
-            self._needed = step.needs(number)
-            for statement in body[number]:
+        for number, parts in enumerate(body):
+            for statement in parts:
                 if finding := left_out.get(number):
                     why = Refusal(finding.cause, finding.advice, finding.label, finding.kind)
-                    self._setbacks.append(_Setback(why, statement.names, "", self._needed))
+                    self._setbacks.append(_Setback(why, statement.names, ""))
                     continue
                 self.announce(LoadingReply(index, number, statement.node.lineno))
                 self._executed.append(statement.node)
                 self._guarded = isinstance(statement.node, ast.Try)
                 self._run(statement, self._module)
 
-    def _run_imported(self, statement: Statement, module: ModuleType) -> None:
+    def _run_file(self, path: Path) -> None:
+        """What `%run` does: run a script as the main program, and take over its names."""
+        script = ModuleType("__main__")
+        vars(script).update(vars(self._module), __name__="__main__", __file__=str(path.absolute()))
+        for parts in runnables(decode_source(path.read_bytes()), str(path.absolute())):
+            for part in parts:
+                self._run(part, script)
+        vars(self._module).update({k: v for k, v in vars(script).items() if not k.startswith("__")})
+
+    def _run_imported(self, statement: Runnable, module: ModuleType) -> None:
         if self._guarded:  # the importer has its own plan for a module that fails
             statement.run(module)
         else:
             self._run(statement, module)
 
-    def _run(self, statement: Statement, module: ModuleType) -> None:
+    def _run(self, statement: Runnable, module: ModuleType) -> None:
         try:
             statement.run(module)
         except BaseException as error:
@@ -176,18 +193,25 @@ class Loader:
             self._note(error, statement.names, partial(statement.run, module))
 
     def _note(
-        self, error: BaseException, names: set[str], retry: Callable[[], None] | None = None
+        self, error: BaseException, names: frozenset[str], retry: Callable[[], None] | None = None
     ) -> None:
         finding = diagnose(error, self.start.limits, printed=0).finding
         note = f"{finding.cause} That statement was left out. {finding.advice}".strip()
-        self._setbacks.append(_Setback(error, names, note, self._needed, retry))
+        self._setbacks.append(_Setback(error, names, note, retry))
 
 
 def _unpickled(live: LiveFunction) -> Any:
     _enter(Path(live.folder), Path(live.folder))
     sys.path += live.import_path
-    locations.student_code.update(live.labels)
+    for file, cell in live.cells.items():
+        _register(file, cell.label, cell.source)
     return pickle.loads(live.pickled)
+
+
+def _register(file: str, label: str, source: str) -> None:
+    """Make student code known: to messages, and to whatever reads source, as TorchScript does."""
+    locations.student_code[file] = label
+    linecache.cache[file] = (0, None, source.splitlines(True), file)
 
 
 def _display(*values: object, **_: object) -> None:

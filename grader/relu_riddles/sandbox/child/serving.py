@@ -2,9 +2,7 @@
 
 import socket
 import sys
-import time
 import warnings
-from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO, NoReturn
 
@@ -16,18 +14,13 @@ from relu_riddles.capture.self_test import trouble_with_torch
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox import protocol
-from relu_riddles.sandbox.child.building import (
-    build,
-    forget_training,
-    generators_state,
-    seed_everything,
-    watch_torch,
-)
+from relu_riddles.sandbox.child.building import build, seed_everything
 from relu_riddles.sandbox.child.diagnosis import diagnose
 from relu_riddles.sandbox.child.loading import Loader
 from relu_riddles.sandbox.child.output import Output
 from relu_riddles.sandbox.child.tameness import harmless_names
 from relu_riddles.sandbox.child.timers import ClockTimer, CpuTimer
+from relu_riddles.sandbox.child.watching import called_at, watch_torch
 from relu_riddles.sandbox.protocol import Load, NetworkReply, RefusalReply, Request, Start
 
 
@@ -46,14 +39,13 @@ def warm_up() -> None:
 
         def forward(self, x: torch.Tensor) -> torch.Tensor:
             hidden = self.layer(torch.cat((x, x[:, :1].abs()), dim=1)).relu()
-            hidden = torch.stack([-torch.relu(column) for column in hidden.unbind(1)], dim=1)
+            hidden = torch.stack([-torch.relu(hidden[:, column]) for column in range(3)], dim=1)
             return torch.sigmoid((1 - hidden[:, 0] - 2 * hidden[:, 1] + 1) / 2)
 
     for turn in range(10):  # Python specialises code that has run a few times
         request = Request({}, Blueprint(2), [[0, 0]] * 2, thorough=turn == 0)
-        protocol.decode_order(msgspec.json.encode([request]))
+        protocol.decode_order(msgspec.json.encode(request))
         protocol.framed(build(Sample, request, {}, Limits()))
-        generators_state()
     harmless_names()
 
 
@@ -64,44 +56,29 @@ def serve(channel: socket.socket, inbox: BinaryIO, start: Start, output: Output)
     while True:
         assert isinstance(order, Load)
         loader = Loader(start, order, partial(protocol.send, channel))
-        while isinstance(order := protocol.receive(inbox, protocol.decode_order), list):
-            channel.sendall(b"".join(map(protocol.framed, _answers(order, loader, timer, output))))
+        while isinstance(order := protocol.receive(inbox, protocol.decode_order), Request):
+            protocol.send(channel, _answer(order, loader, timer, output))
         loader.unload()
         output.forget()
-        forget_training()
-
-
-def _answers(
-    requests: list[Request], loader: Loader, timer: ClockTimer | CpuTimer, output: Output
-) -> Iterator[NetworkReply | RefusalReply]:
-    """Answer the first request, and go on for as long as all is well and quick."""
-    deadline = time.process_time() + protocol.LIST_SECONDS
-    for request in requests:
-        reply = _answer(request, loader, timer, output)
-        last = request is requests[-1] or time.process_time() > deadline
-        if last or isinstance(reply, RefusalReply):
-            yield reply
-            return
-        yield replace(reply, more=True)
+        called_at.clear()
 
 
 def _answer(
     request: Request, loader: Loader, timer: ClockTimer | CpuTimer, output: Output
 ) -> NetworkReply | RefusalReply:
     reply: NetworkReply | RefusalReply
+    cause = None
     try:
         timer.start(request.seconds)
         if loader.builder is None:
             seed_everything(request.seed)
-            seeded = generators_state()
             loader.load()
-            loader.drew = generators_state() != seeded
-        reply = replace(_build(loader, request), drew_while_loading=loader.drew)
+        reply = _build(loader, request)
         timer.stop()
     except BaseException as error:
         timer.stop()
-        reply = diagnose(loader.root_cause(error), loader.start.limits, output.written)
-    return replace(reply, notes=loader.take_notes(), printed=output.news())
+        reply = diagnose(cause := loader.root_cause(error), loader.start.limits, output.written)
+    return replace(reply, notes=loader.take_notes(cause), printed=output.news())
 
 
 def _build(loader: Loader, request: Request) -> NetworkReply:

@@ -3,8 +3,8 @@
 import __future__
 
 import ast
-import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -12,10 +12,11 @@ from typing import Any
 
 from relu_riddles.capture import locations
 from relu_riddles.common.asides import with_asides
+from relu_riddles.common.bindings import global_names
 
 
 @dataclass(frozen=True)
-class Statement:
+class Runnable:
     """A top-level statement of the file `label`. `flags` are those of its `__future__` imports."""
 
     node: ast.stmt
@@ -26,20 +27,14 @@ class Statement:
         exec(compile(ast.Module([self.node], []), self.label, "exec", self.flags), vars(module))
 
     @property
-    def names(self) -> set[str]:
-        """The names that it may set, with "*" for any."""
-        found = set()
-        for node in ast.walk(self.node):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                found.add(node.id)
-            elif isinstance(node, ast.alias):
-                found.add(node.asname or node.name.partition(".")[0])
-            elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-                found.add(node.name)
-        return found
+    def names(self) -> frozenset[str]:
+        """The names that it would set."""
+        with suppress(SyntaxError, RecursionError):
+            return global_names(ast.unparse(self.node)).binds
+        return frozenset()
 
 
-def statements(source: str, label: str) -> list[list[Statement]]:
+def runnables(source: str, label: str) -> list[list[Runnable]]:
     """The source's statements. An import of several names gives one for each, as any may fail."""
     body, flags = ast.parse(source, label).body, 0
     for node in body:
@@ -47,13 +42,9 @@ def statements(source: str, label: str) -> list[list[Statement]]:
             for alias in node.names:
                 flags |= getattr(getattr(__future__, alias.name, None), "compiler_flag", 0)
     return [
-        [Statement(part, label, flags) for part in _one_name_each(with_asides(node))]
+        [Runnable(part, label, flags) for part in _one_name_each(with_asides(node))]
         for node in body
     ]
-
-
-def words(source: str) -> set[str]:
-    return set(re.findall(r"\w+", source))
 
 
 def _one_name_each(node: ast.stmt) -> Iterator[ast.stmt]:
@@ -69,7 +60,7 @@ def _one_name_each(node: ast.stmt) -> Iterator[ast.stmt]:
 class OwnModules:
     """An import hook that gives the statements of the student's own modules to `run`."""
 
-    def __init__(self, run: Callable[[Statement, ModuleType], None]) -> None:
+    def __init__(self, run: Callable[[Runnable, ModuleType], None]) -> None:
         self.run = run
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -78,7 +69,7 @@ class OwnModules:
             loader = spec.loader
 
             def execute(module: ModuleType) -> None:
-                for parts in statements(loader.get_source(name) or "", loader.path):
+                for parts in runnables(loader.get_source(name) or "", loader.path):
                     for part in parts:
                         self.run(part, module)
 

@@ -58,8 +58,8 @@ def is_tame(statements: Iterable[ast.stmt]) -> bool:
     nodes = [pair for statement in statements for pair in _with_parents(statement)]
     imported = {"torch": "torch", "nn": "torch.nn"}  # a notebook has these from the start
     for node, _ in nodes:
-        for name, meaning in _bindings(node):
-            if imported.setdefault(name, meaning) != meaning or meaning not in harmless_names():
+        for name, origin in _bindings(node):
+            if imported.setdefault(name, origin) != origin or origin not in harmless_names():
                 return False
     return not any(_is_wild(node, parent, imported) for node, parent in nodes)
 

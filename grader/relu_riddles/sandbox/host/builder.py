@@ -1,17 +1,16 @@
 """One student's builder for one riddle: call it as often as the checks ask, within the limits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from relu_riddles.common.errors import GraderFault
 from relu_riddles.common.text import assignments, counted, printable
 from relu_riddles.model.findings import Finding, Kind, Refusal
-from relu_riddles.model.program import LeftOut, Program, Script, Step
+from relu_riddles.model.program import LeftOut, Program, Script
 from relu_riddles.model.riddle import Riddle
 from relu_riddles.sandbox.host import scratch
 from relu_riddles.sandbox.host.children import Children
@@ -26,7 +25,7 @@ from relu_riddles.sandbox.protocol import (
 
 _LEFT_OUT = 4  # statements, each of which may take the whole time of one call
 _MESSAGE_LENGTH = 1500
-_AHEAD_SECONDS = 0.5
+_SLOW_SHARE = 1 / 3  # of a riddle's time: the machine that grades may be much slower
 
 
 class Purpose(Enum):
@@ -35,12 +34,6 @@ class Purpose(Enum):
     CHECK = auto()
     EXTRA = auto()
     ADVICE = auto()
-
-
-class _Ahead(NamedTuple):
-    request: Request
-    reply: NetworkReply
-    seconds: float
 
 
 class SandboxedBuilder:
@@ -62,8 +55,11 @@ class SandboxedBuilder:
         self.printed = ""
         self._child: ChildProcess | None = None
         self._unloadable: Finding | None = None
-        self._ahead: list[_Ahead] = []
-        self._quick = True  # whether building ahead is worth a try
+
+    @property
+    def is_slow(self) -> bool:
+        varied = any(check.ranges for check in self.riddle.checks)
+        return varied and self.used[Purpose.CHECK] > _SLOW_SHARE * self.limits.riddle_seconds
 
     def has_time(self, purpose: Purpose) -> bool:
         """Whether another build may start. Each purpose has an allowance of its own."""
@@ -78,11 +74,6 @@ class SandboxedBuilder:
             seconds = min(seconds, self.limits.riddle_seconds - self.used[purpose])
         if self._unloadable or seconds <= 0:
             return self._unloadable or self._overtime(seconds, asleep=False)
-        if self._ahead and self._ahead[0].request == request:
-            _, reply, used = self._ahead.pop(0)
-            self.used[purpose] += used
-            self._keep_output(reply)
-            return reply
         try:
             return self._call(replace(request, seconds=seconds), purpose)
         except (GraderFault, OSError):
@@ -90,34 +81,8 @@ class SandboxedBuilder:
                 self._end_child()
         return self._call(replace(request, seconds=seconds), purpose)
 
-    def build_ahead(self, requests: Iterable[Request]) -> None:
-        """Build networks that `build` will be asked for next. In one go, each is twice as fast.
-
-        It changes no result: a build that goes wrong here is left for `build` to do in full.
-        """
-        child, requests = self._child, iter(requests)
-        if not (child and self._quick and (first := next(requests, None))):
-            return
-        if self._ahead and self._ahead[0].request == first:
-            return
-        wanted, before = [first, *requests], child.used
-        seconds = min(_AHEAD_SECONDS, self.limits.call_seconds)
-        replies: list[NetworkReply | RefusalReply] = []
-        with suppress(GraderFault, OSError):
-            replies = self._ask(child, [replace(request, seconds=seconds) for request in wanted])
-            if isinstance(replies[-1], RefusalReply) and replies[-1].fatal:
-                self._end_child()
-        self._ahead = [
-            _Ahead(request, reply, (child.used - before) / len(replies))
-            for request, reply in zip(wanted, replies, strict=False)
-            if isinstance(reply, NetworkReply)
-        ]
-        if replies and isinstance(replies[-1], RefusalReply):
-            self._keep_output(replies[-1])
-        self._quick = bool(replies) and len(self._ahead) == len(replies)
-
     def close(self) -> None:
-        """Hand the child back, for the submission's next riddle."""
+        """Hand the child back for the next riddle. A further build would load the code again."""
         child, self._child = self._child, None
         if child:
             self.children.take_back(child)
@@ -133,8 +98,7 @@ class SandboxedBuilder:
             self._child = self.children.lend(order, self.files)
         child = self._child
         before = child.used
-        (reply,) = self._ask(child, [request])
-        self._quick &= child.used - before < _AHEAD_SECONDS / 2
+        reply = self._ask(child, request)
         finding = None if isinstance(reply, NetworkReply) else reply.finding
         blamed = finding is not None and finding.kind is Kind.GRADER_FAULT
         if blamed or ((finding or reply.notes) and scratch.disk_is_full(child.launcher.home)):
@@ -154,7 +118,7 @@ class SandboxedBuilder:
             finding = self._placed(finding, child.loading) if reply.fatal else finding
             if reply.fatal and self._leave_out(child.loading, finding):
                 return self._call(request, purpose)
-            self._unloadable = finding
+            self._unloadable = finding = self._not_loaded(finding)
         self.used[purpose] += child.used - before
         return finding
 
@@ -162,15 +126,13 @@ class SandboxedBuilder:
         self.notes += (printable(note, _MESSAGE_LENGTH) for note in reply.notes[:5])
         self.printed = printable(reply.printed, 2000 * self.limits.output_kb + 100) or self.printed
 
-    def _ask(
-        self, child: ChildProcess, requests: list[Request]
-    ) -> list[NetworkReply | RefusalReply]:
+    def _ask(self, child: ChildProcess, request: Request) -> NetworkReply | RefusalReply:
         try:
-            return child.ask(requests, partial(self._tell_of_slow_call, requests[0]))
+            return child.ask(request, partial(self._tell_of_slow_call, request))
         except Overtime as overtime:
-            return [RefusalReply(self._overtime(requests[0].seconds, overtime.asleep), fatal=True)]
+            return RefusalReply(self._overtime(request.seconds, overtime.asleep), fatal=True)
         except Refusal as refusal:
-            return [RefusalReply(refusal.finding, fatal=True)]
+            return RefusalReply(refusal.finding, fatal=True)
         except BaseException:
             self._end_child()
             raise
@@ -181,26 +143,29 @@ class SandboxedBuilder:
             limit = counted(round(request.seconds, 1), "second")
             self.on_slow_call(f"{call} is still running. It will be stopped after {limit}.")
 
-    def _step(self, at: LoadingReply) -> Step | None:
-        steps = self.program.steps if isinstance(self.program, Script) else ()
-        return steps[at.step] if at.step is not None and 0 <= at.step < len(steps) else None
-
     def _leave_out(self, at: LoadingReply, finding: Finding) -> bool:
-        """Go on without a statement that brought the child down, if it may not be needed."""
-        script, step = self.program, self._step(at)
-        if not (isinstance(script, Script) and step) or step.needs(at.statement):
+        """Go on without a statement that brought the child down, unless too many have."""
+        script = self.program
+        if not isinstance(script, Script) or len(script.left_out) >= _LEFT_OUT:
             return False
-        if at.step is None or at.statement is None or len(script.left_out) >= _LEFT_OUT:
+        if at.passage is None or at.statement is None:
             return False
         self.notes.append(f"{finding.cause} The statement in line {at.line} was left out.")
-        left_out = (*script.left_out, LeftOut(at.step, at.statement, finding))
+        left_out = (*script.left_out, LeftOut(at.passage, at.statement, finding))
         self.program = replace(script, left_out=left_out)
         return True
 
+    def _not_loaded(self, why: Finding) -> Finding:
+        """There is a builder, but nothing of it has been judged: a person should look."""
+        cause = f"{why.cause} So {self.riddle.builder} cannot be loaded."
+        return Finding(cause, why.advice, why.label or why.kind.value, Kind.UNREADABLE)
+
     def _placed(self, finding: Finding, at: LoadingReply) -> Finding:
-        if (step := self._step(at)) and step.label not in finding.cause:
+        passages = self.program.passages if isinstance(self.program, Script) else ()
+        passage = dict(enumerate(passages)).get(at.passage or 0)
+        if passage and passage.label not in finding.cause:
             line = f", line {at.line}" if at.line else ""
-            return replace(finding, cause=f"{step.label}{line}: {finding.cause}")
+            return replace(finding, cause=f"{passage.label}{line}: {finding.cause}")
         return finding
 
     def _overtime(self, allowed: float, asleep: bool) -> Finding:
@@ -216,10 +181,11 @@ class SandboxedBuilder:
 
 
 def _distrusted(finding: Finding) -> Finding:
-    """A child's finding, made fit to show. It cannot say that the files are unreadable."""
+    """A child's finding, made fit to show. Only the grader knows what is unread or untouched."""
+    unfinished = finding.kind is Kind.NOT_ATTEMPTED
     return Finding(
         printable(finding.cause, _MESSAGE_LENGTH),
         printable(finding.advice, _MESSAGE_LENGTH),
-        printable(finding.label, 60),
-        Kind.OTHER if finding.kind is Kind.UNREADABLE else finding.kind,
+        "unfinished" if unfinished else printable(finding.label, 60),
+        Kind.OTHER if unfinished or finding.kind is Kind.UNREADABLE else finding.kind,
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from relu_riddles.common.errors import GraderFault
+from relu_riddles.model.deadline import Deadline
 from relu_riddles.model.settings import Limits
 from relu_riddles.sandbox.host import scratch
 from relu_riddles.sandbox.host.launcher import shared_launcher
@@ -14,15 +15,9 @@ from relu_riddles.sandbox.protocol import Confinement, Load, Start
 class Children:
     """Lends out children. Two submissions never share one of these, and so never share a child."""
 
-    def __init__(self, limits: Limits, confinement: Confinement | None) -> None:
-        self.limits, self.confinement = limits, confinement
+    def __init__(self, limits: Limits, confinement: Confinement | None, deadline: Deadline) -> None:
+        self.limits, self.confinement, self.deadline = limits, confinement, deadline
         self._idle: ChildProcess | None = None
-
-    def __enter__(self) -> "Children":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._end_idle()
 
     def lend(self, order: Load, files: Mapping[str, bytes]) -> ChildProcess:
         """A child that has a copy of these files, and no trace of an earlier program."""
@@ -34,12 +29,12 @@ class Children:
         return child
 
     def take_back(self, child: ChildProcess) -> None:
-        self._end_idle()
+        self.close()
         self._idle = child
         if not child.is_as_new:
-            self._end_idle()
+            self.close()
 
-    def _end_idle(self) -> None:
+    def close(self) -> None:
         child, self._idle = self._idle, None
         with suppress(GraderFault):  # its results are in, and a new server will be started
             if child:
@@ -51,4 +46,4 @@ class Children:
             raise GraderFault(f"student code cannot be confined: {reason}")
         folder = str(scratch.create(launcher.home, files))
         start = Start(self.limits, folder, self.confinement, launcher.by_the_clock)
-        return ChildProcess(launcher, start, files)
+        return ChildProcess(launcher, start, files, self.deadline)

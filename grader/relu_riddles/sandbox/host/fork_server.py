@@ -11,47 +11,58 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from relu_riddles.sandbox.host import guards, scratch
-from relu_riddles.sandbox.host.launcher import NUMBER, SPAWN
+from relu_riddles.sandbox.host.launcher import COPY, NUMBER, SPAWN
 from relu_riddles.sandbox.protocol import Confinement
 
+_LONGEST_MESSAGE = 8192
 _MADV_COLLAPSE = 25
 _MANY_FORKS = 4  # one self-check takes fewer, and would only wait for the huge pages
 
 
 def main() -> None:
-    control, home = socket.socket(fileno=int(sys.argv[1])), Path.cwd()
-    children: set[int] = set()
-    forks = 0
     # While torch loads, nothing watches the socket, and there is nothing yet to clean up.
     guards.signal_when_parent_dies(signal.SIGKILL)
     gc.disable()  # imports leave little garbage, and looking for it takes a fifth of their time
     from relu_riddles.sandbox.host import child_start
 
-    try:
-        child_start.warm_up()
-        guards.signal_when_parent_dies(0)
-        trouble = guards.self_test(home, Confinement([], []))
-        gc.freeze()  # or a child's collector copies every page that it walks
-        gc.enable()
+    child_start.warm_up()
+    trouble = guards.self_test(Path.cwd(), Confinement([], []))
+    gc.freeze()  # or a child's collector copies every page that it walks
+    gc.enable()
+    _serve(child_start.run_child, trouble, Path.cwd(), socket.socket(fileno=int(sys.argv[1])))
+
+
+def _serve(
+    run_child: Callable[[socket.socket], None], trouble: str, home: Path, control: socket.socket
+) -> None:
+    """Answer one launcher until it has gone, and then clean up after it."""
+    guards.signal_when_parent_dies(0)
+    children: set[int] = set()
+    copies: set[int] = set()
+    forks = 0
+    with suppress(ConnectionError):  # the grader was killed
         control.sendall(b"." + trouble.encode())
         while True:
-            message, descriptors, _, _ = socket.recv_fds(control, NUMBER.size, 1)
+            message, descriptors, _, _ = socket.recv_fds(control, _LONGEST_MESSAGE, 1)
             if not message:
                 break
-            (pid,) = NUMBER.unpack(message)
-            if pid == SPAWN:
+            (number,) = NUMBER.unpack_from(message)
+            if number == COPY:
+                copies = {pid for pid in copies if not os.waitpid(pid, os.WNOHANG)[0]}
+                its_home = Path(os.fsdecode(message[NUMBER.size :]))
+                copies.add(_spawn(descriptors[0], partial(_serve, run_child, trouble, its_home)))
+            elif number == SPAWN:
                 if (forks := forks + 1) == _MANY_FORKS:
                     _use_huge_pages()
-                children.add(answer := _spawn(descriptors[0], child_start.run_child))
+                children.add(pid := _spawn(descriptors[0], run_child))
+                control.sendall(NUMBER.pack(pid))
             else:
-                children.remove(pid)
-                answer = _reap(pid)
-            control.sendall(NUMBER.pack(answer))
-    except ConnectionError:
-        pass  # the grader was killed
+                children.remove(number)
+                control.sendall(NUMBER.pack(_reap(number)))
     for pid in children:
         _reap(pid)
     scratch.remove(home)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, cached_property
 from multiprocessing.util import Finalize
 from pathlib import Path
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from relu_riddles.sandbox.protocol import Confinement
 
 NUMBER = struct.Struct("i")
-SPAWN = 0  # any other number asks the server to end that process
+# A server is asked for a child, or for a copy of itself. Any other number is a process to end.
+SPAWN, COPY = 0, -1
 
 _INHERITED = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -32,6 +33,7 @@ class Launcher(ABC):
 
     def __init__(self) -> None:
         self.home = Path(tempfile.mkdtemp(prefix=scratch.HOME_PREFIX)).resolve()
+        self.log = self.home / "log"
         self.claim: object = None
         # Unlike atexit, this also runs at the end of a worker process.
         Finalize(self, self.close, exitpriority=0)
@@ -43,8 +45,8 @@ class Launcher(ABC):
     @property
     def last_words(self) -> str:
         """The last line that a process logged before it ran any student code."""
-        log = self.home / "log"
-        return "".join(log.read_text("utf-8", "replace").splitlines()[-1:] if log.exists() else [])
+        text = self.log.read_text("utf-8", "replace") if self.log.exists() else ""
+        return "".join(text.splitlines()[-1:])
 
     @property
     @abstractmethod
@@ -86,7 +88,7 @@ class Launcher(ABC):
             environment["__PYVENV_LAUNCHER__"], python = python, sys._base_executable
             environment["PATH"] = os.environ.get("PATH", "")  # it leads to the libraries' DLLs
             environment |= dict.fromkeys(["TEMP", "TMP", "USERPROFILE"], str(self.home))
-        with open(self.home / "log", "ab") as log:
+        with open(self.log, "ab") as log:
             return subprocess.Popen(
                 [
                     python,
@@ -105,19 +107,34 @@ class Launcher(ABC):
 
 
 class ForkLauncher(Launcher):
-    """Forks children from a server, which ends itself and them when its socket closes."""
+    """Forks children from a server, which ends itself and them when its socket closes.
 
-    def __init__(self) -> None:
+    Given the launcher of the process that this one was forked from, it takes a copy of that one's
+    server. So torch is loaded only once for all workers.
+    """
+
+    def __init__(self, inherited: "ForkLauncher | None" = None) -> None:
         super().__init__()
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self.server: subprocess.Popen[bytes] | None = None
         with theirs:
-            self.server = self._python(
-                "fork_server",
-                str(theirs.fileno()),
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+            if inherited and inherited._send_copy(theirs, self.home):
+                self.log = inherited.log
+            else:
+                self.server = self._python(
+                    "fork_server",
+                    str(theirs.fileno()),
+                    pass_fds=[theirs.fileno()],
+                    stdin=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+
+    def _send_copy(self, control: socket.socket, home: Path) -> bool:
+        """Ask for a copy of the server. That works once, and only while the server lives."""
+        with suppress(OSError), self.control:
+            socket.send_fds(self.control, [NUMBER.pack(COPY) + bytes(home)], [control.fileno()])
+            return True
+        return False
 
     @cached_property
     def missing_guards(self) -> str:
@@ -135,8 +152,9 @@ class ForkLauncher(Launcher):
         return self._ask(pid, [])
 
     def close(self) -> None:
-        self.server.kill()
-        self.server.wait()
+        if self.server:
+            self.server.kill()
+            self.server.wait()
         self.control.close()
         super().close()
 
@@ -216,13 +234,23 @@ class PlainLauncher(Launcher):
         return process.wait()
 
 
+# They are kept for good: one that is collected would give up the lock on its owner's folder.
+_inherited: list[ForkLauncher] = []
+
+
 @cache
 def shared_launcher() -> Launcher:
     """This process's launcher. It returns at once, so call it early and let torch load."""
-    launcher = ForkLauncher() if sys.platform == "linux" else PlainLauncher()
+    launcher = ForkLauncher(*_inherited[-1:]) if sys.platform == "linux" else PlainLauncher()
     launcher.claim = scratch.claim_home(launcher.home)
     return launcher
 
 
+def _after_fork() -> None:
+    if shared_launcher.cache_info().currsize and isinstance(own := shared_launcher(), ForkLauncher):
+        _inherited.append(own)
+    shared_launcher.cache_clear()
+
+
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=shared_launcher.cache_clear)
+    os.register_at_fork(after_in_child=_after_fork)

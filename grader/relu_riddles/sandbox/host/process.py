@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from relu_riddles.common.errors import GraderFault
+from relu_riddles.model.deadline import Deadline
 from relu_riddles.model.findings import Kind, Refusal
 from relu_riddles.sandbox import protocol
 from relu_riddles.sandbox.host import scratch
@@ -48,8 +49,10 @@ class ChildProcess:
     `loading` is the statement of its script that it last said it was running.
     """
 
-    def __init__(self, launcher: Launcher, start: Start, files: Mapping[str, bytes]) -> None:
-        self.launcher, self.start, self.files = launcher, start, files
+    def __init__(
+        self, launcher: Launcher, start: Start, files: Mapping[str, bytes], deadline: Deadline
+    ) -> None:
+        self.launcher, self.start, self.files, self._deadline = launcher, start, files, deadline
         self.used = 0.0
         self.loading: LoadingReply | None = None
         self._inbox = bytearray()
@@ -85,30 +88,21 @@ class ChildProcess:
         with suppress(OSError):  # if the child has died, waiting for it will show that
             protocol.send(self.channel, order)
 
-    def ask(
-        self, requests: list[Request], when_slow: Callable[[], None]
-    ) -> list[NetworkReply | RefusalReply]:
-        """The replies to the first requests, which all have the time of one.
-
-        After Overtime or a Refusal, do not ask this child again.
-        """
-        seconds = requests[0].seconds
+    def ask(self, request: Request, when_slow: Callable[[], None]) -> NetworkReply | RefusalReply:
+        """After Overtime or a Refusal, do not ask this child again."""
+        seconds = request.seconds
         self._allowed = self.used + seconds
         self._slow_at, self._when_slow = self.used + _SLOW_SECONDS, when_slow
         self._polled = time.monotonic()
         self._backstop = self._polled + _WALL_FACTOR * (seconds + _GRACE_SECONDS)
         self._worked, self._seconds = 0.0, seconds
         with suppress(OSError):  # if it has died or stopped reading, waiting will show that
-            protocol.send(self.channel, requests)
-        replies = []
-        for request in requests:
-            replies.append(reply := self._reply(request))
-            if not (isinstance(reply, NetworkReply) and reply.more):
-                break
+            protocol.send(self.channel, request)
+        reply = self._reply(request)
         self._charge(time.monotonic() - self._polled if self.start.by_the_clock else 0)
         if isinstance(reply, NetworkReply) and self.used > self._allowed:
             raise Overtime(asleep=self._mostly_slept)
-        return replies
+        return reply
 
     def end(self) -> int:
         if self._exit_code is None:
@@ -128,7 +122,7 @@ class ChildProcess:
             reply = protocol.decode_reply(self._read(size), request.blueprint, self.start.limits)
             if not isinstance(reply, LoadingReply):
                 return reply
-            self.loading, self._tame = None if reply.step is None else reply, reply.tame
+            self.loading, self._tame = None if reply.passage is None else reply, reply.tame
         raise protocol.forged(f"it passes the limit of {_MOST_MESSAGES:,} messages")
 
     def _read(self, size: int) -> bytes:
@@ -148,6 +142,7 @@ class ChildProcess:
         return data
 
     def _poll(self) -> None:
+        self._deadline.require_time()
         before, self._polled = self._polled, time.monotonic()
         try:
             asleep = self.start.by_the_clock or self._is_asleep()

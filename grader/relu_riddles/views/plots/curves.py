@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from relu_riddles.model.targets import Cycle, Product
 from relu_riddles.proof import points
 from relu_riddles.views.figures import FAINT, TARGET, WRONG, YOURS, figure
+from relu_riddles.views.fixed_scene import AnyScene
 from relu_riddles.views.scene import DRAWABLE, Scene, Window, drawable
 
 _CROSS: dict[str, Any] = {"color": WRONG, "markersize": 9, "label": "counterexample"}
@@ -18,23 +19,28 @@ _CROSS: dict[str, Any] = {"color": WRONG, "markersize": 9, "label": "counterexam
 def along_the_line(scene: Scene, whose: str) -> Iterator[Figure]:
     miss, (window,) = scene.miss, scene.windows
     for output, name in enumerate(scene.outputs):
-        yield _curve(scene, output, window, whose, name if len(scene.outputs) > 1 else "")
+        yield curve(scene, output, window, whose, name if len(scene.outputs) > 1 else "")
     curved = any(isinstance(piece.target, Product) for piece in scene.claim.pieces)
     if miss and abs(x := miss.input[0]) < DRAWABLE and not (curved and window[0] < x < window[1]):
-        reach = max(min(2.5, (window[1] - window[0]) / 8), abs(x) * 1e-9)
-        around = (x - reach, x + reach)
-        yield _curve(scene, miss.output or 0, around, whose, "around the counterexample")
+        yield around_the_miss(scene, window, whose)
     if scene.circuit and curved:
         yield _errors(scene, window)
 
 
-def _curve(scene: Scene, output: int, window: Window, whose: str, title: str) -> Figure:
+def around_the_miss(scene: AnyScene, window: Window, whose: str) -> Figure:
+    assert scene.miss
+    (x,), output = scene.miss.input, scene.miss.output or 0
+    reach = max(min(2.5, (window[1] - window[0]) / 8), abs(x) * 1e-9)
+    return curve(scene, output, (x - reach, x + reach), whose, "around the counterexample")
+
+
+def curve(scene: AnyScene, output: int, window: Window, whose: str, title: str) -> Figure:
     picture, miss = figure(3.1), scene.miss
     axes = picture.add_subplot(title=title, xlabel=scene.inputs[0], xlim=window)
     whole = np.unique(np.linspace(ceil(window[0]), floor(window[1]), 200).round())
     xs = np.union1d(np.linspace(*window, 2001), whole)
-    if scene.circuit:
-        axes.plot(xs, drawable(scene.circuit(xs, output)), color=YOURS, label=whose)
+    if scene.has_network:
+        axes.plot(xs, scene.output_at(xs, output), color=YOURS, label=whose)
     pieces = [piece for piece in scene.claim.pieces if piece.output == output]
     for piece in pieces:
         (span,), (low, high) = piece.box, points.ends(piece.box[0])

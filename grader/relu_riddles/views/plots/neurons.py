@@ -15,7 +15,7 @@ _PANELS = 12
 def neuron_picture(scene: Scene) -> str | None:
     """Draw the neurons along one input, over the plane of two, or along a cell's sequence."""
     assert scene.circuit
-    circuit, cell = scene.circuit.unfolded, scene.claim.machine
+    circuit, cell = scene.circuit, scene.claim.machine
     every = circuit.neuron_indices
     if not (shown := every[:: ceil(len(every) / _PANELS) or 1]):
         return None

@@ -55,7 +55,8 @@ def regions(scene: Scene, whose: str) -> Iterator[Figure]:
     for output, name in enumerate(scene.outputs):
         picture, wanted = figure(4), scene.targets(plane.points, output)
         axes = picture.add_subplot(title=name if len(scene.outputs) > 1 else "")
-        got = drawable(scene.circuit(plane.points, output)).round() if scene.circuit else wanted
+        # Floats would find errors at the ties of a network that is right.
+        got = drawable(scene.reading(plane.points, output)).round() if scene.miss else wanted
         kinds = np.where((got == wanted) | np.isnan(wanted), np.nan_to_num(got) != 0, 2.0)
         plane.paint(
             axes, kinds, cmap=ListedColormap(["w", _LIGHT_BLUE, _LIGHT_RED]), vmin=0, vmax=2

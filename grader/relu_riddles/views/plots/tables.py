@@ -23,14 +23,13 @@ def truth_table(scene: Scene, whose: str) -> Iterator[Figure]:
     for point in examples:
         cells = [number(x, 3) for x in point]
         rows.append([("" if scene.on_bits else ", ").join(cells)] if joined else cells)
-        wrong.append(bool(miss and list(point) == miss.input))
+        wrong.append(bool(miss and list(point) == miss.input) or scene.is_wrong_at(point))
         for output in range(len(scene.outputs)):
             (wanted,) = scene.targets(point[None], output)
             rows[-1].append("" if np.isnan(wanted) else number(wanted, 3))
             if scene.circuit:
-                (got,) = drawable(scene.circuit(point, output))
+                (got,) = drawable(scene.reading(point, output))
                 rows[-1].append(number(got, 3))
-                wrong[-1] |= abs(got - wanted) > scene.claim.tolerance.at(point.tolist())
     picture = figure(0.7 + 0.2 * (len(rows) + 1))
     axes = picture.add_subplot()
     axes.axis("off")

@@ -1,0 +1,1 @@
+"""Find packs, and run their authors' files: the definitions and the generators."""

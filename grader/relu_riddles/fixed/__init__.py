@@ -1,0 +1,1 @@
+"""Fixed architectures: the author writes the module, and the student gives only its numbers."""

@@ -1,0 +1,1 @@
+"""Build the networks of one attempt, and hold each to a rule."""

@@ -1,0 +1,14 @@
+"""With s = neighbours + cell / 2, a cell lives just if s is 2.5, 3 or 3.5."""
+
+import torch
+
+
+def build_life() -> dict[str, object]:
+    square = torch.ones(3, 3)
+    square[1, 1] = 0.5
+    return {
+        "hidden.weight": square.expand(2, 1, 3, 3),
+        "hidden.bias": [0, -3],
+        "out.weight": torch.tensor([1, -2]).reshape(1, 2, 1, 1),  # s up to 3, and then 6 - s
+        "out.bias": [-2.25],
+    }
