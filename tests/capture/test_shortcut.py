@@ -11,7 +11,7 @@ from relu_riddles.capture.calling import Forward
 from relu_riddles.capture.shortcut import follow_one_row
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.settings import Limits
-from support.modules import POINTS, Function, recorded
+from support.modules import Function, recorded
 
 M = torch.tensor([[1.0, -2.0], [0.0, 0.3]], dtype=torch.float64)
 
@@ -51,8 +51,7 @@ OTHER = [
 
 def followed(function):
     forward = Forward(Function(function), Blueprint(2))
-    found = follow_one_row(forward, torch.tensor(POINTS, dtype=torch.float64), Limits())
-    return found and found[0]
+    return follow_one_row(forward, torch.float64, Limits())
 
 
 def test_both_give_the_same_circuit():

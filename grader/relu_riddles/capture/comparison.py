@@ -1,9 +1,9 @@
 """Hold a circuit against torch's own forward pass, and refuse what rounding cannot explain."""
 
 import io
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, redirect_stdout
-from dataclasses import dataclass
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 import numpy as np
 import torch
@@ -14,75 +14,104 @@ from relu_riddles.capture.recorder import Recorder
 from relu_riddles.capture.recording import blank_tape, record
 from relu_riddles.capture.rounding import Precision, RoundingTape
 from relu_riddles.common.text import number
+from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
+
+Points = Sequence[Sequence[float]]
 
 _SAME = 1e-6  # outputs that are this close, relative to 1 + their size, need no explanation
 _SAFETY = 4  # it covers the float64 arithmetic of the bound, and of the circuit's outputs
 
 
-@dataclass(frozen=True)
 class Comparison:
-    """A comparison on the rows of `batch`. The pass computes in its type, and in `other_dtypes`."""
+    """A comparison at these points, as `dtype` holds them."""
 
-    forward: Forward
-    limits: Limits
-    batch: Tensor
-    other_dtypes: Iterable[torch.dtype] = ()
+    def __init__(self, forward: Forward, limits: Limits, points: Points, dtype: torch.dtype):
+        self.forward, self.limits = forward, limits
+        self.batch = _tensor_of(np.array(points, dtype=float)).to(dtype)
+        self.inputs = _table_of(self.batch)
 
-    def run(self, size: int) -> Floats:
-        """Run torch on so many rows. What it prints is shown for a batch of two only."""
-        copies = -(-size // self.batch.shape[0])
-        rows = self.batch[:size].clone() if copies == 1 else self.batch.repeat(copies, 1)[:size]
-        with nullcontext() if size == 2 else redirect_stdout(io.StringIO()):
-            return as_table(self.forward.shaped(self.forward(rows), size))
+    def agreed_outputs(self, circuit: Circuit, sizes: Sequence[int], shown: int) -> Floats:
+        """What torch gives at the points. It then runs on batches of these `sizes` too.
 
-    def require_agreement(self, circuit: Circuit, runs: Sequence[Floats]) -> None:
-        inputs, sizes = as_table([self.batch]), list(map(len, runs))
-        rows = np.concatenate(list(map(np.arange, sizes))) % len(inputs)
-        real, exact = np.concatenate(runs), circuit.trace(inputs)[-len(circuit.heads) :].T[rows]
+        Only the first batch with `shown` rows may print.
+        """
+        count = len(self.inputs)
+        real = self._run([count, *sizes], shown)
+        rows = np.concatenate([np.arange(size) for size in (count, *sizes)]) % count
+        values = circuit.trace(self.inputs)
+        exact = values[-len(circuit.heads) :].T[rows]
         with np.errstate(all="ignore"):
             gaps = abs(real - exact)
-            if (close := gaps <= _SAME * (1 + abs(exact))).all():
-                return
-            # The bound takes another recording, so it is made only now. NaN bounds nothing, and
-            # where the circuit itself overflows, as a growing state does, nothing is known.
-            gaps[np.isnan(gaps)] = np.inf
-            odd = (
-                ~close & np.isfinite(exact) & (gaps > _SAFETY * self._rounding_bound(inputs)[rows])
-            )
-        for index, column in np.argwhere(odd)[:1]:
-            size, where = np.repeat(sizes, sizes)[index], map(number, inputs[rows[index]])
-            raise Refusal(
-                f"`forward` is not one fixed function of its input. In a batch of {size:,} rows, "
-                f"torch gives {number(real[index, column])} for the input ({', '.join(where)}), "
-                "but the operations that the grader followed give "
-                f"{number(exact[index, column])}. Rounding cannot explain that.",
-                "Let `forward` use only torch's operations on its input. It must not depend on the "
-                "size of the batch, on earlier calls, or on values that are taken out of torch.",
-                "differs from torch",
-            )
+            odd = ~(gaps <= _SAME * (1 + abs(exact)))
+            # NaN bounds nothing, and where the circuit itself overflows, as a growing state does,
+            # nothing is known.
+            if odd.any():
+                gaps[np.isnan(gaps)] = np.inf
+                odd &= np.isfinite(exact)
+                odd &= gaps > _SAFETY * self._least_rounding(circuit, values)[rows]
+            if odd.any():
+                odd &= gaps > _SAFETY * self._rounding_bound({self.batch.dtype})[rows]
+        if not odd.any():
+            return real[:count]
+        index, column = np.argwhere(odd)[0]
+        size = np.repeat([count, *sizes], [count, *sizes])[index]
+        where = ", ".join(map(number, self.inputs[rows[index]]))
+        raise Refusal(
+            f"`forward` is not one fixed function of its input. In a batch of {size:,} rows, "
+            f"torch gives {number(real[index, column])} for the input ({where}), "
+            f"but the operations that the grader followed give {number(exact[index, column])}. "
+            "Rounding cannot explain that.",
+            "Let `forward` use only torch's operations on its input. It must not depend on the "
+            "size of the batch, on earlier calls, or on values that are taken out of torch.",
+            "differs from torch",
+        )
 
-    def _rounding_bound(self, inputs: Floats) -> Floats:
+    def _run(self, sizes: list[int], shown: int) -> Floats:
+        """The rows that torch gives for each size of batch, one below the other."""
+        copies, tables = -(-max(sizes) // len(self.inputs)), []
+        rows = self.batch.repeat(copies, 1) if copies > 1 else self.batch
+        loud = sizes.index(shown)
+        for turn, size in enumerate(sizes):
+            with redirect_stdout(sys.stdout if turn == loud else io.StringIO()):
+                returned = self.forward(rows[:size].clone())
+            # A copy, as the module may write into the same tensor again.
+            tables.append(torch.column_stack(self.forward.shaped(returned, size)))
+        return _table_of(torch.cat(tables) if len(tables) > 1 else tables[0])
+
+    def _least_rounding(self, circuit: Circuit, values: Floats) -> Floats:
+        """A part of the `_rounding_bound` that needs no recording: that of each last sum."""
+        sizes = [
+            sum(abs(nearest_float(w, head.scale) * values[i]) for i, w in head.terms.items() if i)
+            + np.zeros(len(self.inputs))
+            for head in circuit.heads
+        ]
+        return torch.finfo(self.batch.dtype).eps * np.column_stack(sizes)
+
+    def _rounding_bound(self, dtypes: set[torch.dtype]) -> Floats:
         """How far rounding can move each output, were all of it in the coarsest type."""
-        dtypes = {self.batch.dtype, *self.other_dtypes}
         if torch.get_float32_matmul_precision() != "highest":
-            dtypes.add(torch.bfloat16)
+            dtypes = dtypes | {torch.bfloat16}
         kinds = [torch.finfo(dtype) for dtype in dtypes]
         precision = Precision(
             max(k.eps for k in kinds), max(k.tiny for k in kinds), min(k.max for k in kinds)
         )
-        tape = RoundingTape(blank_tape(self.forward, self.limits), inputs, precision)
+        tape = RoundingTape(blank_tape(self.forward, self.limits), self.inputs, precision)
         with redirect_stdout(io.StringIO()):
-            outputs = record(self.forward, Recorder(tape), self.batch.dtype).outputs[0]
-        return np.column_stack([tape.rounding(output).radius for output in outputs])
+            recording = record(self.forward, Recorder(tape), self.batch.dtype)
+        if others := recording.recorder.dtypes - dtypes:
+            return self._rounding_bound(dtypes | others)
+        return np.column_stack([tape.rounding(output).radius for output in recording.outputs[0]])
 
 
-def as_table(parts: Sequence[Tensor]) -> Floats:
-    """Copy through a plain buffer, as torch's own bridge fails with some versions of numpy."""
-    tables = [np.empty((part.shape[0], part.numel() // part.shape[0])) for part in parts]
-    for table, part in zip(tables, parts, strict=True):
-        if table.size:
-            torch.frombuffer(table, dtype=torch.float64).view(part.shape).copy_(part)
-    return tables[0] if len(tables) == 1 else np.hstack(tables)
+def _tensor_of(table: Floats) -> Tensor:
+    """It shares a plain buffer, as torch's own bridge fails with some versions of numpy."""
+    return torch.frombuffer(table, dtype=torch.float64).view(table.shape)
+
+
+def _table_of(tensor: Tensor) -> Floats:
+    table = np.empty(tensor.shape)
+    _tensor_of(table).copy_(tensor)
+    return table

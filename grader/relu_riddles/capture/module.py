@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from relu_riddles.capture import refusals
 from relu_riddles.capture.asides import capturing
 from relu_riddles.capture.calling import Forward
-from relu_riddles.capture.comparison import Comparison, as_table
+from relu_riddles.capture.comparison import Comparison, Points
 from relu_riddles.capture.recorder import Recorder
 from relu_riddles.capture.recording import Recording, blank_tape, record, record_in_any_dtype
 from relu_riddles.capture.second_pass import second_circuit
@@ -25,7 +25,6 @@ from relu_riddles.model.circuit import Circuit, Floats
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
 
-Points = Sequence[Sequence[float]]
 _Reading = tuple[Circuit, Floats, torch.dtype]
 
 _SIZES = (2,)
@@ -64,14 +63,12 @@ def capture(
 
 
 def _by_shortcut(forward: Forward, points: Points, limits: Limits) -> _Reading | None:
-    batch = torch.tensor(points, dtype=forward.stored_dtype)
+    dtype = forward.stored_dtype
     with redirect_stdout(io.StringIO()):
-        if not (followed := follow_one_row(forward, batch.clone(), limits)):
+        if not (circuit := follow_one_row(forward, dtype, limits)):
             return None
-    circuit, output = followed
-    comparison, outputs = Comparison(forward, limits, batch), as_table([output])
-    comparison.require_agreement(circuit, [outputs, *map(comparison.run, _SIZES)])
-    return circuit, outputs, batch.dtype
+    comparison = Comparison(forward, limits, points, dtype)
+    return circuit, comparison.agreed_outputs(circuit, [], shown=len(points)), dtype
 
 
 def _by_recorder(forward: Forward, points: Points, limits: Limits, thorough: bool) -> _Reading:
@@ -82,16 +79,14 @@ def _by_recorder(forward: Forward, points: Points, limits: Limits, thorough: boo
     if forward.blueprint.cell:
         circuit = replace(circuit, initial_state=forward.initial_state)
         points = circuit.unrolled([points])[0].tolist()
-    batch = torch.tensor(points, dtype=dtype)
-    comparison = Comparison(forward, limits, batch, recording.recorder.dtypes)
-    sizes = [len(points), *_affordable(_SIZES + _MORE_SIZES * thorough, recording)]
-    comparison.require_agreement(circuit, runs := list(map(comparison.run, sizes)))
+    sizes = _affordable(_SIZES + _MORE_SIZES * thorough, recording)
+    outputs = Comparison(forward, limits, points, dtype).agreed_outputs(circuit, sizes, shown=2)
     if not is_fixed:  # only now, as the comparison can say more
         raise refusals.uneven_rows()
     if circuit.has_steps and may_have_fractions(circuit):
         typed = _as_typed(forward, limits, dtype)
         circuit = replace(circuit, typed=None if typed == circuit else typed)
-    return circuit, runs[0], dtype
+    return circuit, outputs, dtype
 
 
 def _as_typed(forward: Forward, limits: Limits, dtype: torch.dtype) -> Circuit | None:

@@ -1,9 +1,13 @@
 """A short cut for the usual forward pass: plain calls on floats, which keep the rows apart.
 
 Then all rows are alike and nothing is written in place, so it is enough to follow one row, at the
-level of the student's own calls. It refuses nothing: all else is left to the Recorder.
+level of the student's own calls. torch computes nothing here: each result is a stand-in of the right
+shape that is full of NaN, so a value that leaves it unseen spoils whatever is made of it.
+
+It refuses nothing: all else is left to the Recorder.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,156 +17,192 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from relu_riddles.capture.calling import Forward
-from relu_riddles.capture.tape import Element, Tape, Value, reciprocal
+from relu_riddles.capture.tape import BIAS, Tape, Value, reciprocal
 from relu_riddles.capture.torch_private import tensors, was_written
-from relu_riddles.model.affine import ONE
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.settings import Limits
 
 Row = list[Any]  # the values in one row of a tensor of the shape (batch,) or (batch, columns)
+Result = tuple[Row, int]  # and the tensor's number of dimensions
 
-_BIAS = Value(0, ONE)
+_ROWS = 7  # few layers are as wide as this
 
 
 class _Unusual(BaseException):
     """Ends the pass. It is no Exception, so that a `print` or an `assert` does not swallow it."""
 
 
-def follow_one_row(
-    forward: Forward, batch: Tensor, limits: Limits
-) -> tuple[Circuit, Tensor] | None:
-    """The circuit and torch's own output for this batch, or None if the pass is not a usual one."""
+def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Circuit | None:
+    """The circuit, or None if the pass is not a usual one."""
     if forward.blueprint.cell:
         return None
-    follower = _Follower(Tape(1, forward.inputs, forward.blueprint, limits), batch)
+    tape = Tape(1, forward.inputs, forward.blueprint, limits)
+    follower = _Follower(tape, dtype)
+    batch = follower.stand_in([tape.input(0, column) for column in range(tape.inputs)], 2)
     try:
         with follower:
             returned = forward(batch)
-        (output,) = forward.shaped(returned, len(batch))
-        if follower.gave_up or any(was_written(tensor) for tensor, _ in follower.known.values()):
+        (output,) = forward.shaped(returned, _ROWS)
+        if follower.gave_up or any(map(was_written, follower.blanks.values())):
             return None
-        return follower.tape.circuit([follower.row(output)]), output
+        return tape.circuit([follower.row(output)])
     except (_Unusual, Exception):
         return None
 
 
 class _Follower(TorchFunctionMode):
-    def __init__(self, tape: Tape, batch: Tensor) -> None:
+    def __init__(self, tape: Tape, dtype: torch.dtype) -> None:
         super().__init__()
-        self.tape, self.rows, self.dtype, self.gave_up = tape, len(batch), batch.dtype, False
-        inputs = [tape.input(0, column) for column in range(tape.inputs)]
-        self.known: dict[int, tuple[Tensor, Row]] = {id(batch): (batch, inputs)}
+        self.tape, self.dtype, self.gave_up = tape, dtype, False
+        self.known: dict[int, tuple[Row, int, Tensor]] = {}  # by the `id` of the stand-in
+        self.blanks: dict[tuple[int, int], Tensor] = {}
 
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
+        """Any error here, such as a call that has no rule or does not fit it, ends the pass."""
+        kwargs = kwargs or {}
         try:
-            return self._follow(func, args, kwargs or {})
+            rule = _RULES.get(func)
+            if rule and (id(args[0]) in self.known or self._has_stand_in(args)):
+                return self.stand_in(*rule(self, func, *args, **kwargs))
+            if func not in _DESCRIPTIONS:
+                _require((rule or func in _CONSTANTS) and kwargs.keys() <= {"dtype", "device"})
+                # What has a row for each example may have come from the input by a way unseen.
+                _require(not any(_ROWS in tensor.shape for tensor in tensors(args)))
+            return func(*args, **kwargs)
         except Exception:
             self.gave_up = True
             raise _Unusual from None
 
-    def _follow(self, func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        """Any error here, such as a call that has no rule or does not fit it, ends the pass."""
-        if func in _DESCRIPTIONS:
-            return func(*args, **kwargs)
-        rule, result = _RULES[func], func(*args, **kwargs)
-        given = args[0] if rule is _joined else args
-        if self.known.keys().isdisjoint(map(id, given)):
-            # What has a row for each example may have come from the input by a way unseen.
-            _require(not kwargs and not any(self.rows in t.shape for t in tensors(args)))
-            return result
-        row, shape = rule(self, *args, **kwargs), result.shape
-        is_in_order = shape == (self.rows, len(row)) or (shape == (self.rows,) and len(row) == 1)
-        _require(is_in_order and result.dtype is self.dtype)
-        self.known[id(result)] = result, row
-        return result
+    def _has_stand_in(self, args: Sequence[Any]) -> bool:
+        return not self.known.keys().isdisjoint(map(id, tensors(args)))
+
+    def stand_in(self, row: Row, dimensions: int) -> Tensor:
+        if (key := (len(row), dimensions)) not in self.blanks:
+            shape = (_ROWS, len(row))[:dimensions]
+            self.blanks[key] = torch.full(shape, math.nan, dtype=self.dtype)
+        tensor = self.blanks[key].detach()
+        self.known[id(tensor)] = row, dimensions, tensor
+        return tensor
 
     def row(self, tensor: Tensor) -> Row:
-        return self.known[id(tensor)][1]
+        return self.known[id(tensor)][0]
+
+    def table_row(self, tensor: Tensor) -> Row:
+        row, dimensions, _ = self.known[id(tensor)]
+        _require(dimensions == 2)
+        return row
 
     def constants(self, tensor: Tensor) -> Any:
-        _require(id(tensor) not in self.known)
+        _require(id(tensor) not in self.known and tensor.dtype in (self.dtype, torch.int64))
         return tensor.tolist()
 
-    def operand(self, value: Any, dimensions: int) -> Row:
-        """What meets one row when `value` is broadcast to a result with these dimensions."""
-        if not isinstance(value, Tensor):
-            _require(type(value) in (int, float))
+    def operands(self, a: Any, b: Any) -> tuple[Row, Row, int]:
+        """What meets in one row when the two are broadcast, and the result's dimensions."""
+        dimensions = max(getattr(a, "ndim", 0), getattr(b, "ndim", 0))
+        left, right = self._operand(a, dimensions), self._operand(b, dimensions)
+        if len(left) == len(right):
+            return left, right, dimensions
+        if len(left) == 1:
+            return left * len(right), right, dimensions
+        return left, right * len(left), dimensions
+
+    def _operand(self, value: Any, dimensions: int) -> Row:
+        if type(value) in (int, float):
             return [value]
-        if id(value) in self.known:
-            _require(value.ndim == dimensions)
-            return self.row(value)
-        _require(value.ndim < dimensions or len(value) == 1)
-        return list(value.flatten().tolist())
+        if known := self.known.get(id(value)):
+            _require(known[1] == dimensions)
+            return known[0]
+        _require(value.ndim < dimensions or len(value) == 1)  # it is the same for all rows
+        return list(self.constants(value.flatten()))
 
 
-def _require(condition: bool) -> None:
+def _require(condition: object) -> None:
     if not condition:
         raise ValueError
 
 
-def _pairwise(rule: Callable[[Tape, Element, Element], Element]) -> Callable[..., Row]:
-    def apply(follower: _Follower, a: Any, b: Any) -> Row:
-        dimensions = max(getattr(a, "ndim", 0), getattr(b, "ndim", 0))
-        left, right = follower.operand(a, dimensions), follower.operand(b, dimensions)
-        if len(left) != len(right):
-            left, right = (
-                (left * len(right), right) if len(left) == 1 else (left, right * len(left))
-            )
-        return [rule(follower.tape, *pair) for pair in zip(left, right, strict=True)]
+def _signed_sum(first: int, second: int) -> Callable[..., Result]:
+    def rule(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
+        left, right, dimensions = follower.operands(a, b)
+        total, pairs = follower.tape.total, zip(left, right, strict=True)
+        return [total(((first, x), (second, y))) for x, y in pairs], dimensions
 
-    return apply
+    return rule
 
 
-def _each(rule: Callable[[Tape, Value], Element]) -> Callable[..., Row]:
-    def apply(follower: _Follower, x: Tensor, inplace: bool = False) -> Row:
+def _times(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
+    left, right, dimensions = follower.operands(a, b)
+    return [follower.tape.total((pair,)) for pair in zip(left, right, strict=True)], dimensions
+
+
+def _divided(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
+    left, right, dimensions = follower.operands(a, b)
+    pairs = zip(map(reciprocal, right), left, strict=True)
+    return [follower.tape.total((pair,)) for pair in pairs], dimensions
+
+
+def _each(change: Callable[[Tape, Value], object]) -> Callable[..., Result]:
+    def rule(follower: _Follower, _: Any, x: Tensor, inplace: bool = False) -> Result:
         _require(not inplace)
-        return [rule(follower.tape, value) for value in follower.row(x)]
+        row, dimensions, _ = follower.known[id(x)]
+        return [change(follower.tape, value) for value in row], dimensions
 
-    return apply
+    return rule
 
 
-def _linear(follower: _Follower, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Row:
-    _require(x.ndim == weight.ndim == 2 and weight.shape[0] <= follower.tape.limits.neurons)
+def _linear(
+    follower: _Follower, _: Any, x: Tensor, weight: Tensor, bias: Tensor | None = None
+) -> Result:
+    _require(weight.ndim == 2 and weight.shape[0] <= follower.tape.limits.neurons)
     lines = follower.constants(weight)
     biases = [0] * len(lines) if bias is None else follower.constants(bias)
-    lines = [[*line, offset] for line, offset in zip(lines, biases, strict=True)]
-    return follower.tape.layer([*follower.row(x), _BIAS], lines)
+    for line, offset in zip(lines, biases, strict=True):
+        line.append(offset)
+    return follower.tape.layer([*follower.table_row(x), BIAS], lines), 2
 
 
-def _product(follower: _Follower, x: Tensor, weight: Tensor) -> Row:
+def _product(follower: _Follower, func: Any, x: Tensor, weight: Tensor) -> Result:
     _require(id(weight) not in follower.known and weight.ndim <= 2)
-    return _linear(follower, x, weight.reshape(len(weight), -1).T)
+    row, _ = _linear(follower, func, x, weight.reshape(len(weight), -1).T)
+    return row, weight.ndim
 
 
-def _columns(follower: _Follower, x: Tensor, index: tuple[slice, int | slice]) -> Row:
-    rows, columns = index
+def _columns(follower: _Follower, _: Any, x: Tensor, index: tuple[slice, int | slice]) -> Result:
+    (rows, columns), row = index, follower.table_row(x)
     _require(type(index) is tuple and rows == slice(None) and type(columns) in (int, slice))
-    return follower.row(x)[columns] if isinstance(columns, slice) else [follower.row(x)[columns]]
+    return (row[columns], 2) if isinstance(columns, slice) else ([row[columns]], 1)
 
 
-def _joined(follower: _Follower, parts: Sequence[Tensor], dim: int) -> Row:
+def _joined(follower: _Follower, func: Any, parts: Sequence[Tensor], dim: int) -> Result:
+    wanted = 2 if func is torch.cat else 1
+    _require(dim in (1, -1) and all(part.ndim == wanted for part in parts))
+    return [value for part in parts for value in follower.row(part)], 2
+
+
+def _sum(follower: _Follower, _: Any, x: Tensor, dim: int, keepdim: bool = False) -> Result:
     _require(dim in (1, -1))
-    return [value for part in parts for value in follower.row(part)]
+    return [follower.tape.total((1, value) for value in follower.table_row(x))], 1 + keepdim
 
 
-def _sum(follower: _Follower, x: Tensor, dim: int, keepdim: bool = False) -> Row:
-    _require(x.ndim == 2 and dim in (1, -1))
-    return [follower.tape.total((1, value) for value in follower.row(x))]
-
-
-def _same(follower: _Follower, x: Tensor, *sizes: int) -> Row:
+def _same(follower: _Follower, func: Any, x: Tensor, *sizes: int) -> Result:
     _require(all(type(size) is int for size in sizes))
-    return follower.row(x)
+    row, result = follower.row(x), func(x, *sizes)
+    _require(result.shape in ((_ROWS, len(row)), (_ROWS,)) and result.dtype is follower.dtype)
+    return row, result.ndim
 
 
-_SPELLINGS: dict[str, Callable[..., Row]] = {
-    "add __add__ __radd__": _pairwise(lambda tape, a, b: tape.total(((1, a), (1, b)))),
-    "sub __sub__": _pairwise(lambda tape, a, b: tape.total(((1, a), (-1, b)))),
-    "__rsub__": _pairwise(lambda tape, a, b: tape.total(((1, b), (-1, a)))),
-    "mul __mul__ __rmul__": _pairwise(lambda tape, a, b: tape.total(((a, b),))),
-    "div __truediv__": _pairwise(lambda tape, a, b: tape.total(((reciprocal(b), a),))),
+def _readers(attributes: str) -> list[Any]:
+    return [getattr(Tensor, name).__get__ for name in attributes.split()]
+
+
+_SPELLINGS: dict[str, Callable[..., Result]] = {
+    "add __add__ __radd__": _signed_sum(1, 1),
+    "sub __sub__": _signed_sum(1, -1),
+    "__rsub__": _signed_sum(-1, 1),
+    "mul __mul__ __rmul__": _times,
+    "div __truediv__": _divided,
     "neg __neg__": _each(lambda tape, x: tape.total(((-1, x),))),
     "relu": _each(Tape.kink),
     "abs __abs__": _each(lambda tape, x: tape.kink(x, -1)),
@@ -181,5 +221,6 @@ _RULES = {
     for home in (torch, Tensor, functional)
     if callable(getattr(home, name, None))
 }
-_DESCRIPTIONS = {Tensor.__len__, Tensor.size, Tensor.dim}
-_DESCRIPTIONS |= {getattr(Tensor, name).__get__ for name in ("shape", "ndim", "dtype", "device")}
+# These have no rule, but may be used to make or to turn a weight.
+_CONSTANTS = {torch.tensor, Tensor.t, *_readers("T")}
+_DESCRIPTIONS = {Tensor.__len__, Tensor.size, Tensor.dim, *_readers("shape ndim dtype device")}

@@ -23,8 +23,13 @@ class Affine(Struct, frozen=True, array_like=True):
         return Fraction(self.terms.get(index, 0), self.scale)
 
     def at(self, point: Sequence[Number]) -> Fraction:
-        variables = [Fraction(x) for x in (1, *point)]
-        return Fraction(sum(weight * variables[i] for i, weight in self.terms.items()), self.scale)
+        variables, total, scale = (1, *point), 0, 1
+        for index, weight in self.terms.items():  # in integers, as Fractions are slow
+            numerator, denominator = Fraction(variables[index]).as_integer_ratio()
+            common = lcm(scale, denominator)
+            total = total * (common // scale) + weight * numerator * (common // denominator)
+            scale = common
+        return Fraction(total, scale * self.scale)
 
     @property
     def weights(self) -> int:
@@ -33,7 +38,7 @@ class Affine(Struct, frozen=True, array_like=True):
 
     @property
     def bits(self) -> int:
-        return max([self.scale, *map(abs, self.terms.values())]).bit_length()
+        return max(map(int.bit_length, [self.scale, *self.terms.values()]))
 
     def __hash__(self) -> int:
         return hash((frozenset(self.terms.items()), self.scale))
@@ -87,10 +92,15 @@ def combine(pairs: Iterable[tuple[Number, Affine]]) -> Affine:
     total: dict[int, int] = {}
     for numerator, denominator, terms in parts:
         factor = numerator * (scale // denominator)
+        if factor == 1 and not total:
+            total.update(terms)
+            continue
         for index, term in terms.items():
             total[index] = total.get(index, 0) + factor * term
-    common = gcd(scale, *total.values())
-    return Affine({index: term // common for index, term in total.items() if term}, scale // common)
+    common = gcd(scale, *total.values()) if scale > 1 else 1
+    if common > 1 or not all(total.values()):
+        total = {index: term // common for index, term in total.items() if term}
+    return Affine(total, scale // common)
 
 
 def nearest_float(numerator: int | Fraction, denominator: int = 1) -> float:

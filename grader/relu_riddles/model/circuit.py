@@ -16,11 +16,13 @@ from relu_riddles.model.neuron import Activation, Neuron
 
 Floats = NDArray[np.float64]
 
+_KINK = Activation.KINK
+
 
 class _Block(NamedTuple):
     """Neurons of one layer and one activation, as a matrix. `kind` is one of them."""
 
-    rows: list[int]
+    rows: list[int] | slice
     sources: slice
     weights: Floats
     leaks: Floats | None
@@ -96,14 +98,20 @@ class Circuit(Struct, frozen=True, dict=True):
         return sha256(msgspec.json.encode(self)).digest()
 
     @cached_property
+    def depths(self) -> list[int]:
+        """For each variable, the most neurons on a path that ends with it."""
+        depths = [0] * self.first_neuron
+        for neuron in self.neurons:
+            depths.append(1 + max(map(depths.__getitem__, neuron.z.terms), default=0))
+        return depths
+
+    @cached_property
     def layers(self) -> list[list[int]]:
         """The neurons' variables, grouped so that each reads only from earlier groups."""
-        depths = [0] * self.first_neuron
-        layers: dict[int, list[int]] = {}
-        for index, neuron in enumerate(self.neurons, self.first_neuron):
-            depths.append(1 + max(map(depths.__getitem__, neuron.z.terms), default=0))
-            layers.setdefault(depths[index], []).append(index)
-        return list(layers.values())
+        layers: list[list[int]] = [[] for _ in range(1 + max(self.depths))]
+        for index, depth in enumerate(self.depths):
+            layers[depth].append(index)
+        return layers[1:]
 
     @cached_property
     def connected(self) -> set[int]:
@@ -174,13 +182,11 @@ class Circuit(Struct, frozen=True, dict=True):
         values[1 : self.first_neuron] = columns
         with np.errstate(all="ignore"):
             for rows, sources, weights, leaks, kind in self._blocks:
-                z = weights @ values[sources]
-                if kind.is_step:
-                    values[rows] = kind.fires(z)
-                elif kind.activation is Activation.SIGMOID:
-                    values[rows] = 1 / (1 + np.exp(-z))
+                z = weights.dot(values[sources])
+                if kind.activation is not _KINK:
+                    values[rows] = kind.fires(z) if kind.is_step else 1 / (1 + np.exp(-z))
                 elif leaks is None:
-                    values[rows] = np.maximum(z, 0)
+                    values[rows] = np.maximum(z, 0.0)
                 else:
                     values[rows] = np.where(z > 0, z, leaks * z)
         return values
@@ -206,13 +212,11 @@ class Circuit(Struct, frozen=True, dict=True):
 
     @cached_property
     def _blocks(self) -> list[_Block]:
-        blocks = []
-        for layer in self.layers:
-            for activation in dict.fromkeys(self.neuron(index).activation for index in layer):
-                rows = [index for index in layer if self.neuron(index).activation is activation]
-                blocks.append(_block(rows, list(map(self.neuron, rows))))
-        heads = [Neuron(head, leak=1.0) for head in self.heads]
-        return [*blocks, _block(list(range(-len(heads), 0)), heads)]
+        groups: dict[tuple[int, Activation], dict[int, Neuron]] = {}
+        for index, neuron in enumerate(self.neurons, self.first_neuron):
+            groups.setdefault((self.depths[index], neuron.activation), {})[index] = neuron
+        heads = enumerate((Neuron(head, 1.0) for head in self.heads), self.neuron_indices.stop)
+        return [*(_block(groups[key]) for key in sorted(groups)), _block(dict(heads))]
 
 
 def circuit_of(given: GivenNetwork) -> Circuit:
@@ -220,16 +224,24 @@ def circuit_of(given: GivenNetwork) -> Circuit:
     return Circuit(given.widths[0], tuple(map(Neuron, sums)), tuple(heads))
 
 
-def _block(rows: list[int], neurons: list[Neuron]) -> _Block:
-    read = {index for neuron in neurons for index in neuron.z.terms} or {0}
-    sources = slice(min(read), max(read) + 1)
-    weights = np.zeros((len(rows), sources.stop - sources.start))
-    for row, neuron in zip(weights, neurons, strict=True):
+def _block(neurons: dict[int, Neuron]) -> _Block:
+    rows, read, leaks = list(neurons), set[int](), []
+    for neuron in neurons.values():
+        read.update(neuron.z.terms)
+        leaks.append(neuron.leak)
+    first, last = (min(read), max(read)) if read else (0, 0)
+    weights = np.zeros((len(rows), last + 1 - first))
+    for row, neuron in enumerate(neurons.values()):
         z = neuron.z
         # Only the sign of a step's sum matters. A power of two as its scale keeps ties in floats.
         scale = 1 << (z.bits - 1) if neuron.is_step else z.scale
         for index, weight in z.terms.items():
-            row[index - sources.start] = nearest_float(weight, scale)
-    leaks = [[neuron.leak] for neuron in neurons]
-    leaky = any(neuron.leak for neuron in neurons)
-    return _Block(rows, sources, weights, np.array(leaks) if leaky else None, neurons[0])
+            weights[row, index - first] = nearest_float(weight, scale)
+    together = rows[-1] - rows[0] < len(rows)  # numpy writes a slice much faster
+    return _Block(
+        slice(rows[0], rows[-1] + 1) if together else rows,
+        slice(first, last + 1),
+        weights,
+        np.array(leaks)[:, None] if any(leaks) else None,
+        neuron,
+    )

@@ -15,6 +15,9 @@ class Activation(IntEnum):
     SIGMOID = 3
 
 
+_STEPS = (Activation.ABOVE, Activation.AT_LEAST)
+
+
 class Neuron(Struct, frozen=True, array_like=True):
     """One neuron. The leak of a kink is 0 for a ReLU and -1 for `abs`."""
 
@@ -24,7 +27,7 @@ class Neuron(Struct, frozen=True, array_like=True):
 
     @property
     def is_step(self) -> bool:
-        return self.activation in (Activation.ABOVE, Activation.AT_LEAST)
+        return self.activation in _STEPS
 
     @property
     def kind(self) -> str:

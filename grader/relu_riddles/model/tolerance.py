@@ -20,6 +20,8 @@ class Tolerance(NamedTuple):
     kind: Literal["error", "sign", "wins"] = "error"
 
     def at(self, point: Sequence[Number]) -> Fraction:
+        if not self.relative:
+            return self.absolute
         return self.absolute + self.relative * sum(abs(Fraction(x)) for x in point)
 
     def compared(self, outputs: Sequence[Any]) -> Sequence[Any]:
@@ -31,7 +33,7 @@ class Tolerance(NamedTuple):
     def accepts(self, output: Fraction, target: Fraction, point: Sequence[Number]) -> bool:
         if self.kind != "error":
             return output > 0 if target > 0 else output < 0
-        error, allowed = abs(output - target), self.at(point) if self.relative else self.absolute
+        error, allowed = abs(output - target), self.at(point)
         return error < allowed if self.strict_for(target) else error <= allowed
 
     def strict_for(self, label: Fraction) -> bool:

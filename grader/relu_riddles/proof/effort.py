@@ -20,7 +20,7 @@ class Effort:
 
     def spend(self, work: float) -> None:
         """Pay for work that is about to be done, or raise Undecided if it is too much."""
-        if work > self.left:
+        if work > self.limit - self.spent:
             raise Undecided
         payer: Effort | None = self
         while payer:

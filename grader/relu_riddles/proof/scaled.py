@@ -3,7 +3,6 @@
 from collections import Counter
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain
 from math import lcm
 from typing import NamedTuple
 
@@ -128,31 +127,25 @@ class ScaledCircuit:
         return fanouts
 
     def _scaled_layer(self, neurons: list[Neuron]) -> list[ScaledNeuron]:
-        leaks = [neuron.leak.as_integer_ratio() for neuron in neurons]
-        own = [
-            1 if neuron.is_step else neuron.z.scale * above
-            for neuron, (_, above) in zip(neurons, leaks, strict=True)
-        ]
-        factor = 1
-        for denominator in set(own):
-            if (factor := lcm(factor, denominator)).bit_length() > MOST_BITS / 8:
+        depths, factor, denominators, reads = self._depths, 1, [], list[int]()
+        for neuron in neurons:
+            own = 1 if neuron.is_step else neuron.z.scale * neuron.leak.as_integer_ratio()[1]
+            if factor % own and (factor := lcm(factor, own)).bit_length() > MOST_BITS / 8:
                 raise too_precise()
-        read = chain.from_iterable(neuron.z.terms for neuron in neurons)
-        reads = Counter(map(self._depths.__getitem__, read))
+            denominators.append(own)
+            reads += map(depths.__getitem__, neuron.z.terms)
         self._pay_for(neurons, factor, reads)
 
+        ratios, scaled = self._ratios(set(reads)) if self._one > 1 else {}, []
         self._one *= factor
-        ratios, scaled = self._ratios(set(reads)), []
-        plain = set(ratios.values()) <= {1}
-        for neuron, leak, denominator in zip(neurons, leaks, own, strict=True):
-            terms, multiplier = neuron.z.terms, factor // denominator
-            if multiplier != 1 or not plain:
-                depths = self._depths
-                terms = {i: weight * multiplier * ratios[depths[i]] for i, weight in terms.items()}
+        for neuron, own in zip(neurons, denominators, strict=True):
+            terms, multiplier = neuron.z.terms, factor // own
+            if multiplier > 1 or ratios:
+                terms = {i: w * multiplier * ratios.get(depths[i], 1) for i, w in terms.items()}
             scaled.append(
                 ScaledNeuron(terms, 0, self._one, neuron)
                 if neuron.is_step
-                else ScaledNeuron(terms, *leak)
+                else ScaledNeuron(terms, *neuron.leak.as_integer_ratio())
             )
         self._factors.append(factor)
         return scaled
@@ -166,16 +159,18 @@ class ScaledCircuit:
             ratio *= self._factors[depth]
         return ratios
 
-    def _pay_for(self, neurons: list[Neuron], factor: int, reads: Counter[int]) -> None:
-        """Count what a layer adds to the numbers' length. It `reads` so many of each depth."""
-        longest = max(n.z.bits + int(abs(n.leak)).bit_length() for n in neurons)
-        least = min(1 if neuron.is_step else neuron.z.scale for neuron in neurons)
+    def _pay_for(self, neurons: list[Neuron], factor: int, reads: list[int]) -> None:
+        """Count what a layer adds to the numbers' length. It `reads` values of these depths."""
+        longest, least = 0, factor
+        for neuron in neurons:
+            longest = max(longest, neuron.z.bits + int(abs(neuron.leak)).bit_length())
+            least = min(least, 1 if neuron.is_step else neuron.z.scale)
         own = longest + factor.bit_length() - least.bit_length()
         bits = self._bits[-1] + own
         if bits <= _SHORT_BITS:
-            self.effort += reads.total() / 3
+            self.effort += len(reads) / 3
         else:
-            for depth, count in reads.items():
+            for depth, count in Counter(reads).items():
                 added = bits - self._bits[depth]
                 cost = product_cost(self._bits[depth], added)
                 self.costs[depth] = max(self.costs[depth], cost)

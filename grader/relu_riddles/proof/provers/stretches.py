@@ -17,17 +17,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
-from operator import itemgetter
+from operator import itemgetter, neg, sub
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from relu_riddles.model.claim import Point
 from relu_riddles.model.targets import FIRST_INPUT
 from relu_riddles.proof.effort import Effort, Undecided
 from relu_riddles.proof.goals import Floor, Goal
-from relu_riddles.proof.scaled import Fanout, ScaledCircuit, product_cost
+from relu_riddles.proof.scaled import Fanout, ScaledCircuit, ScaledNeuron, product_cost
 
 _EFFORT_PER_STRETCH = 20  # the fixed cost of handling a stretch, beside its partial sums
 _SHORT = 4
+_PLACE = itemgetter(0, 1)
 
 Vector = Sequence[int]
 Labels = list[tuple[float, ...]]  # for each x % period, the least value that each margin may take
@@ -45,15 +48,14 @@ class Line(NamedTuple):
         return Line(origin, [dx * stride for dx in self.direction], length)
 
 
-class Stretch(NamedTuple):
-    line: Line
-    values: Vector
-    slopes: Vector
+class Stretch(Struct):
+    """The points t of a line from `first` to before `end`. The `values` are those for t = 0."""
 
-    def part(self, start: int, length: int, stride: int = 1) -> "Stretch":
-        values = [v + start * s for v, s in zip(self.values, self.slopes, strict=True)]
-        slopes = self.slopes if stride == 1 else [s * stride for s in self.slopes]
-        return Stretch(self.line.part(start, length, stride), values, slopes)
+    line: Line
+    first: int
+    end: int
+    values: list[int]
+    slopes: list[int]
 
 
 def find_miss(
@@ -104,12 +106,14 @@ def miss_on_lines(
         values, slopes = [0] * rows, [0] * rows
         for index, start in enumerate(zip([unit, *line.origin], [0, *line.direction], strict=True)):
             _add(values, slopes, fanouts[index], *start)
-        stretches.append(Stretch(line, values, slopes))
+        stretches.append(Stretch(line, 0, line.length, values, slopes))
 
     counts: list[int] = []
     for layer, cost in zip(scaled.layers, scaled.costs[1:], strict=False):
-        neurons = [(scaled.neurons[i].below, scaled.neurons[i].above, fanouts[i]) for i in layer]
-        weights = sum([len(fanout) for _, _, fanout in neurons])
+        neurons, weights = [], 0
+        for index in layer:
+            neurons.append((scaled.neurons[index], fanouts[index]))
+            weights += len(fanouts[index])
         crossing = _EFFORT_PER_STRETCH + 2 * keeping * len(layer) + weights * cost / 2
         pieces = []
         counts.append(len(stretches := _merged(stretches, labels)))
@@ -178,66 +182,76 @@ def _add(values: list[int], slopes: list[int], fanout: Fanout, value: int, slope
             slopes[row] += weight * slope
 
 
-def _split(stretch: Stretch, neurons: list[tuple[int, int, Fanout]]) -> Iterator[Stretch]:
+def _split(stretch: Stretch, neurons: list[tuple[ScaledNeuron, Fanout]]) -> Iterator[Stretch]:
     """Cross one layer. Along a stretch, each of its neurons changes sides at most once."""
-    length = stretch.line.length
-    values, slopes = list(stretch.values[len(neurons) :]), list(stretch.slopes[len(neurons) :])
+    line, first, end = stretch.line, stretch.first, stretch.end
+    values, slopes = stretch.values[len(neurons) :], stretch.slopes[len(neurons) :]
     switches = []
-    for (below, above, fanout), value, slope in zip(
-        neurons, stretch.values, stretch.slopes, strict=False
-    ):
-        gain, other = (above, below) if (value or slope) > 0 else (below, above)
-        _add(values, slopes, fanout, gain * value, gain * slope)
-        last = value + slope * (length - 1)
-        if value < 0 < last or last < 0 < value:
-            change = other - gain
-            switches.append((abs(value) // abs(slope) + 1, fanout, change * value, change * slope))
-    start = 0
-    for at, fanout, value, slope in sorted(switches, key=itemgetter(0)):
-        if at > start:
-            yield Stretch(stretch.line, values, tuple(slopes)).part(start, at - start)
-            start = at
+    for row, ((_, below, above, _), fanout) in enumerate(neurons):
+        value, slope = stretch.values[row], stretch.slopes[row]
+        at_first, at_last = value + slope * first, value + slope * (end - 1)
+        gain, other = (above, below) if (at_first or slope) > 0 else (below, above)
+        if gain:
+            _add(values, slopes, fanout, gain * value, gain * slope)
+        if at_first < 0 < at_last or at_last < 0 < at_first:
+            at, change = first + abs(at_first) // abs(slope) + 1, other - gain
+            switches.append((at, row, fanout, change * value, change * slope))
+    for at, _, fanout, value, slope in sorted(switches):
+        if at > first:
+            yield Stretch(line, first, at, values.copy(), slopes.copy())
+            first = at
         _add(values, slopes, fanout, value, slope)
-    yield Stretch(stretch.line, values, slopes).part(start, length - start)
+    yield Stretch(line, first, end, values, slopes)
 
 
 def _merged(stretches: list[Stretch], labels: Labels) -> list[Stretch]:
     """Drop every point that has the same partial sums and the same label as one that is kept."""
     if len(stretches) < 2:
         return stretches
-    period = len(labels)
-    tracks: dict[object, list[tuple[int, Stretch]]] = {}
+    tracks: dict[object, list[tuple[int, int, int, Stretch]]] = {}
     for stretch in stretches:
-        lead = next((row for row, slope in enumerate(stretch.slopes) if slope), 0)
-        if stretch.slopes[lead] < 0:
-            stretch = stretch.part(stretch.line.length - 1, stretch.line.length, stride=-1)
-        # Wind back to a start that all stretches on the same track share.
-        offset = stretch.values[lead] // stretch.slopes[lead] if stretch.slopes[lead] else 0
-        base = tuple([v - offset * s for v, s in zip(stretch.values, stretch.slopes, strict=True)])
-        x, dx = stretch.line.origin[0], stretch.line.direction[0]
-        pattern = tuple([labels[(x + (t - offset) * dx) % period] for t in range(period)])
-        tracks.setdefault((base, tuple(stretch.slopes), pattern), []).append((offset, stretch))
+        track, turn, offset = _track(stretch, labels)
+        low = offset + (stretch.first if turn > 0 else 1 - stretch.end)
+        # Of those that start together, the longest comes first.
+        tracks.setdefault(track, []).append((low, stretch.first - stretch.end, turn, stretch))
 
     kept = []
-    for track in tracks.values():
-        track.sort(key=lambda entry: (entry[0], -entry[1].line.length))
-        covered = track[0][0]
-        for offset, stretch in track:
-            end = offset + stretch.line.length
-            if end > covered:
-                kept.append(
-                    stretch if covered <= offset else stretch.part(covered - offset, end - covered)
-                )
-                covered = end
+    for entries in tracks.values():
+        entries.sort(key=_PLACE)
+        covered = entries[0][0]
+        for low, minus_length, turn, stretch in entries:
+            if (high := low - minus_length) > covered:
+                if covered > low and turn > 0:
+                    stretch.first += covered - low
+                elif covered > low:
+                    stretch.end -= covered - low
+                kept.append(stretch)
+                covered = high
     return kept
+
+
+def _track(stretch: Stretch, labels: Labels) -> tuple[object, int, int]:
+    """The endless row of partial sums and labels that the stretch lies on.
+
+    Its point t has the place `turn * t + offset` there. Those two are returned too.
+    """
+    values, slopes, turn, offset = stretch.values, stretch.slopes, 1, -stretch.first
+    if lead := next(filter(None, slopes), 0):
+        turn, offset = 1 if lead > 0 else -1, values[slopes.index(lead)] // abs(lead)
+        slopes = slopes if lead > 0 else list(map(neg, slopes))
+    base = map(sub, values, map(offset.__mul__, slopes))
+    dx, period = turn * stretch.line.direction[0], len(labels)
+    x = stretch.line.origin[0] - offset * dx
+    pattern = [labels[(x + place * dx) % period] for place in range(period)]
+    return (*base, *slopes, *pattern), turn, offset
 
 
 def _first_miss(stretch: Stretch, labels: Labels) -> int | None:
     """The first point of a stretch that misses. For each label, the two outermost decide."""
-    period, length = len(labels), stretch.line.length
-    for first in range(min(period, length)):
+    period, end = len(labels), stretch.end
+    for first in range(stretch.first, min(stretch.first + period, end)):
         bounds = labels[(stretch.line.origin[0] + first * stretch.line.direction[0]) % period]
-        last = first + (length - 1 - first) // period * period
+        last = first + (end - 1 - first) // period * period
         for value, slope, least in zip(stretch.values, stretch.slopes, bounds, strict=True):
             if value + slope * first < least:
                 return first
