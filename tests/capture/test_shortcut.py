@@ -8,10 +8,13 @@ from torch import nn
 from torch.nn import functional as F
 
 from relu_riddles.capture.calling import Forward
+from relu_riddles.capture.module import capture
 from relu_riddles.capture.shortcut import follow_one_row
+from relu_riddles.model.affine import Affine
 from relu_riddles.model.blueprint import Blueprint
+from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
-from support.modules import Function, recorded
+from support.modules import POINTS, Function, recorded
 
 M = torch.tensor([[1.0, -2.0], [0.0, 0.3]], dtype=torch.float64)
 
@@ -69,6 +72,81 @@ def test_both_give_the_same_circuit():
         circuit = followed(forward)
         assert circuit or set(steps) & set(OTHER)
         assert circuit is None or circuit == recorded(Function(forward), Blueprint(2))
+
+
+# Each takes two earlier results of any shape. torch itself refuses many of these calls.
+ANY_SHAPE = [
+    lambda a, b: a + b,
+    lambda a, b: 0.5 - a - b,
+    lambda a, b: a * M[0],
+    lambda a, b: a / M[0, :1],
+    lambda a, b: M[:1] - a,
+    lambda a, b: M[0, 1] * a.relu(),
+    lambda a, b: a + torch.ones(len(a), dtype=a.dtype),
+    lambda a, b: a - torch.tensor(list(range(len(a)))),
+    lambda a, b: a @ M.T,
+    lambda a, b: a @ M[0],
+    lambda a, b: a @ torch.tensor([[3.0, -1.0]], dtype=a.dtype),
+    lambda a, b: F.linear(a, M, M[1, :1]),
+    lambda a, b: F.linear(a, M[0]),
+    lambda a, b: a[:, 0],
+    lambda a, b: a[:, 1:],
+    lambda a, b: a[:, None],
+    lambda a, b: torch.cat([a, b], -1),
+    lambda a, b: torch.cat([a, b], dim=1),
+    lambda a, b: torch.stack([a, b], -1),
+    lambda a, b: a.sum(-1),
+    lambda a, b: a.sum(1, keepdim=True),
+    lambda a, b: a.squeeze(),
+    lambda a, b: a.unsqueeze(-1),
+    lambda a, b: a.unsqueeze(0),
+    lambda a, b: a.reshape(-1, 2),
+    lambda a, b: a.flatten(),
+]
+
+
+def test_it_knows_the_shapes_that_torch_would_give():
+    rng, read = random.Random(0), 0
+    for _ in range(1500):
+        calls = [(rng.choice(ANY_SHAPE), rng.randrange(1 + n)) for n in range(rng.randint(1, 4))]
+
+        def forward(x, calls=calls):
+            results = [x]
+            for call, other in calls:
+                results.append(call(results[-1], results[other]))
+            return results[-1] if results[-1].dim() == 1 else results[-1].sum(1)
+
+        if circuit := followed(forward):
+            read += 1
+            assert circuit == recorded(Function(forward), Blueprint(2))
+    assert read > 200
+
+
+class SetsItsWeightsLate(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer, self.is_set = nn.Linear(2, 1, bias=False), False
+
+    def forward(self, x):
+        if not self.is_set:
+            self.is_set = True
+            self.layer.weight.copy_(x.new_tensor([[2.0, -1.0]]))
+        return self.layer(x)
+
+
+def test_a_pass_that_it_cannot_follow_is_not_cut_off():
+    circuit = capture(SetsItsWeightsLate(), Blueprint(2), POINTS, Limits()).circuit
+    assert circuit.head == Affine({1: 2, 2: -1})
+
+
+def test_a_loop_that_waits_for_a_stand_in_ends_in_the_usual_refusal():
+    def halving(x):
+        while not (x < 1).all():
+            x = x / 2
+        return x[:, 0]
+
+    with pytest.raises(Refusal, match="compar"):
+        capture(Function(halving), Blueprint(2), POINTS, Limits())
 
 
 def swallowing(x):

@@ -1,14 +1,16 @@
 """A short cut for the usual forward pass: plain calls on floats, which keep the rows apart.
 
 Then all rows are alike and nothing is written in place, so it is enough to follow one row, at the
-level of the student's own calls. torch computes nothing here: each result is a stand-in of the right
-shape that is full of NaN, so a value that leaves it unseen spoils whatever is made of it.
+level of the student's own calls. torch computes nothing here: each result is a stand-in of the
+right shape, full of NaN, so a value that leaves it unseen spoils whatever is made of it.
 
-It refuses nothing: all else is left to the Recorder.
+It refuses nothing: all else is left to the Recorder. Even a pass that it cannot follow runs to its
+end, as `forward` may be setting weights on its first call.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -20,16 +22,14 @@ from relu_riddles.capture.calling import Forward
 from relu_riddles.capture.tape import BIAS, Tape, Value, reciprocal
 from relu_riddles.capture.torch_private import tensors, was_written
 from relu_riddles.model.circuit import Circuit
+from relu_riddles.model.neuron import Activation
 from relu_riddles.model.settings import Limits
 
 Row = list[Any]  # the values in one row of a tensor of the shape (batch,) or (batch, columns)
 Result = tuple[Row, int]  # and the tensor's number of dimensions
 
 _ROWS = 7  # few layers are as wide as this
-
-
-class _Unusual(BaseException):
-    """Ends the pass. It is no Exception, so that a `print` or an `assert` does not swallow it."""
+_MOST_UNFOLLOWED = 10_000  # calls; a loop may be waiting for a NaN to get small
 
 
 def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Circuit | None:
@@ -43,37 +43,37 @@ def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Circ
         with follower:
             returned = forward(batch)
         (output,) = forward.shaped(returned, _ROWS)
-        if follower.gave_up or any(map(was_written, follower.blanks.values())):
+        if follower.unfollowed or any(map(was_written, follower.blanks.values())):
             return None
         return tape.circuit([follower.row(output)])
-    except (_Unusual, Exception):
+    except Exception:
         return None
 
 
 class _Follower(TorchFunctionMode):
     def __init__(self, tape: Tape, dtype: torch.dtype) -> None:
         super().__init__()
-        self.tape, self.dtype, self.gave_up = tape, dtype, False
+        self.tape, self.dtype = tape, dtype
+        self.unfollowed = 0  # the calls from the first unusual one on
         self.known: dict[int, tuple[Row, int, Tensor]] = {}  # by the `id` of the stand-in
         self.blanks: dict[tuple[int, int], Tensor] = {}
 
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        """Any error here, such as a call that has no rule or does not fit it, ends the pass."""
         kwargs = kwargs or {}
-        try:
-            rule = _RULES.get(func)
-            if rule and (id(args[0]) in self.known or self._has_stand_in(args)):
-                return self.stand_in(*rule(self, func, *args, **kwargs))
-            if func not in _DESCRIPTIONS:
-                _require((rule or func in _CONSTANTS) and kwargs.keys() <= {"dtype", "device"})
-                # What has a row for each example may have come from the input by a way unseen.
-                _require(not any(_ROWS in tensor.shape for tensor in tensors(args)))
-            return func(*args, **kwargs)
-        except Exception:
-            self.gave_up = True
-            raise _Unusual from None
+        if not self.unfollowed:
+            try:
+                rule = _RULES.get(func)
+                if rule and (id(args[0]) in self.known or self._has_stand_in(args)):
+                    return self.stand_in(*rule(self, func, *args, **kwargs))
+                if func in _DESCRIPTIONS or _is_on_constants(func, args, kwargs):
+                    return func(*args, **kwargs)
+            except Exception:  # the call does not fit its rule
+                pass
+        self.unfollowed += 1
+        _require(self.unfollowed <= _MOST_UNFOLLOWED)
+        return func(*args, **kwargs)
 
     def _has_stand_in(self, args: Sequence[Any]) -> bool:
         return not self.known.keys().isdisjoint(map(id, tensors(args)))
@@ -121,6 +121,12 @@ class _Follower(TorchFunctionMode):
 def _require(condition: object) -> None:
     if not condition:
         raise ValueError
+
+
+def _is_on_constants(func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    is_known = (func in _RULES or func in _CONSTANTS) and kwargs.keys() <= {"dtype", "device"}
+    # What has a row for each example may have come from the input by a way unseen.
+    return is_known and not any(_ROWS in tensor.shape for tensor in tensors(args))
 
 
 def _signed_sum(first: int, second: int) -> Callable[..., Result]:
@@ -206,7 +212,7 @@ _SPELLINGS: dict[str, Callable[..., Result]] = {
     "neg __neg__": _each(lambda tape, x: tape.total(((-1, x),))),
     "relu": _each(Tape.kink),
     "abs __abs__": _each(lambda tape, x: tape.kink(x, -1)),
-    "sigmoid": _each(Tape.sigmoid),
+    "sigmoid": _each(partial(Tape.neuron, activation=Activation.SIGMOID)),
     "linear": _linear,
     "matmul __matmul__": _product,
     "__getitem__": _columns,

@@ -199,7 +199,8 @@ class Tape:
         circuit = Circuit(self.inputs, tuple(neurons), tuple(heads))
         if circuit.has_sigmoid and not circuit.ends_in_sigmoid:
             sigmoid = next(p for p in kept if made[p].activation is Activation.SIGMOID)
-            raise refusals.misplaced_sigmoid(self._sigmoid_places[row, sigmoid], self.blueprint)
+            place = self._sigmoid_places.get((row, sigmoid), "")
+            raise refusals.misplaced_sigmoid(place, self.blueprint)
         return circuit
 
 

@@ -5,9 +5,11 @@ import re
 import unicodedata
 import warnings
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 PARSED_CHARACTERS = 600_000  # a syntax tree takes some hundred times the memory of its text
+SHORT_SOURCE = 20_000
 _REPAIRS = 100
 
 # IPython would turn the code after `%time` into a string, and so hide the names that it sets.
@@ -47,11 +49,19 @@ class Repaired(NamedTuple):
 
 
 def parse(source: str) -> ast.Module | Exception:
+    """A class hands in the same untouched stubs again and again, so do not change the tree."""
+    return (_remembered if len(source) < SHORT_SOURCE else _parse)(source)
+
+
+def _parse(source: str) -> ast.Module | Exception:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return error
+
+
+_remembered = lru_cache(maxsize=32)(_parse)
 
 
 def repaired(source: str, room: ParsingRoom) -> Repaired:

@@ -8,7 +8,14 @@ from typing import Literal
 
 from relu_riddles.common.bindings import ANY_NAME, global_names, guessed_names
 from relu_riddles.submission.documents import Block, Document
-from relu_riddles.submission.repair import PARSED_CHARACTERS, ParsingRoom, TooLong, parse, repaired
+from relu_riddles.submission.repair import (
+    PARSED_CHARACTERS,
+    SHORT_SOURCE,
+    ParsingRoom,
+    TooLong,
+    parse,
+    repaired,
+)
 
 # These may change anything, and take no time.
 _SETTING = re.compile(r"sys\.path\.|[\w.]+\.(set_\w+|\w*seed)\(|get_ipython\(\)\.\w+\('run'")
@@ -76,7 +83,7 @@ def _of_block(block: Block, room: ParsingRoom, notes: list[str]) -> list[Stateme
         )
         return [replace(_unparsed(block.source), block=block)]
     # A class hands in the same untouched stubs again and again.
-    parsed = (_remembered if len(source) < 20_000 else _of_source)(source)
+    parsed = (_remembered if len(source) < SHORT_SOURCE else _of_source)(source)
     readable = replace(block, source=source)
     found = [replace(statement, block=readable) for statement in parsed]
     found += (replace(_unparsed(part), block=replace(block, source=part)) for part in broken)
