@@ -1,13 +1,19 @@
 """A plateau from two sigmoids."""
 
-from typing import Any
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import Case, Check, Claim, Mistake, Riddle, reals, within
 
-
-def sigmoid_bump_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def sigmoid_bump_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class SigmoidBump(nn.Module):
         def __init__(self) -> None:
@@ -15,13 +21,13 @@ def sigmoid_bump_network() -> "Any":
             self.hidden = nn.Linear(1, 2)
             self.out = nn.Linear(2, 1)
 
-        def forward(self, x: "Any") -> "Any":
+        def forward(self, x: Tensor) -> Tensor:
             return self.out(torch.sigmoid(self.hidden(x)))
 
     return SigmoidBump()
 
 
-def levels(left: "Any" = 0, middle: "Any" = 1, right: "Any" = 0, gap: "Any" = 0.125) -> Claim:
+def levels(left: int = 0, middle: int = 1, right: int | None = 0, gap: float = 0.125) -> Claim:
     """The three levels, but for `gap` on each side of 1 and of 2. None leaves one out."""
     spans = (reals(-100, 1 - gap), reals(1 + gap, 2 - gap), reals(2 + gap, 100))
     wanted = zip(spans, (left, middle, right), strict=True)

@@ -1,13 +1,20 @@
 """The Game of Life as a convolution."""
 
-from typing import Any
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import RIGHT_SIGN, Case, Check, Claim, Mistake, Riddle, grids
 
-
-def life_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def life_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class Life(nn.Module):
         def __init__(self) -> None:
@@ -15,16 +22,16 @@ def life_network() -> "Any":
             self.hidden = nn.Conv2d(1, 2, 3, padding=1)
             self.out = nn.Conv2d(2, 1, 1)
 
-        def forward(self, board: "Any") -> "Any":  # (batch, 1, 8, 8)
+        def forward(self, board: Tensor) -> Tensor:  # (batch, 1, 8, 8)
             return self.out(torch.relu(self.hidden(board)))
 
     return Life()
 
 
-def rule(lives: "Any") -> Claim:
+def rule(lives: Callable[[int, int], int | None]) -> Claim:
     """`lives(alive, neighbours)` says whether a cell is alive next. None is not judged."""
 
-    def target(square: "Any") -> "Any":
+    def target(square: Sequence[Sequence[int]]) -> int | None:
         alive = square[1][1]
         return lives(alive, sum(map(sum, square)) - alive)
 

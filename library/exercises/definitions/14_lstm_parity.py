@@ -1,6 +1,7 @@
 """Parity in the smallest LSTM."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import (
     RIGHT_SIGN,
@@ -14,10 +15,13 @@ from relu_riddles.authoring import (
     sequences,
 )
 
-
-def lstm_parity_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def lstm_parity_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class LstmParity(nn.Module):
         def __init__(self) -> None:
@@ -25,14 +29,15 @@ def lstm_parity_network() -> "Any":
             self.cell = nn.LSTMCell(1, 1)
             self.initial_state = torch.zeros(2)  # h and c
 
-        def forward(self, bit: "Any", state: "Any") -> "Any":  # (batch, 1) and (batch, 2)
+        def forward(self, bit: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+            # bit is (batch, 1), and state is (batch, 2)
             h, c = self.cell(bit, (state[:, :1], state[:, 1:]))
             return h - 0.5, torch.cat([h, c], dim=1)
 
     return LstmParity()
 
 
-def always(step: "Any") -> Claim:
+def always(step: Callable[[int, int], int]) -> Claim:
     """`step(label, bit)` gives the next label."""
     target = Automaton(0, lambda label, bit: (step(label, bit),) * 2)
     return Claim(Case(integers(0, 1), target=target), tolerance=RIGHT_SIGN)

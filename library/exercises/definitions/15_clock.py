@@ -1,12 +1,19 @@
 """Modular addition with points on a circle."""
 
-from typing import Any
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import WINS, Case, Check, Claim, Mistake, Riddle, integers
 
-
-def clock_network() -> "Any":
+if TYPE_CHECKING:
     from torch import nn
+
+
+def clock_network() -> "nn.Module":
+    from torch import Tensor, nn
 
     class Clock(nn.Module):
         def __init__(self) -> None:
@@ -15,14 +22,14 @@ def clock_network() -> "Any":
             self.hidden = nn.Linear(2, 3)
             self.out = nn.Linear(3, 31)
 
-        def forward(self, pair: "Any") -> "Any":  # (batch, 2): the integers a and b
+        def forward(self, pair: Tensor) -> Tensor:  # (batch, 2): the integers a and b
             x = self.tok(pair[:, 0]) + self.tok(pair[:, 1])
             return self.out(self.hidden(x) ** 2)
 
     return Clock()
 
 
-def winner(target: "Any") -> Claim:
+def winner(target: Callable[[int, int], int | None]) -> Claim:
     return Claim(Case(integers(0, 30), integers(0, 30), target=target), tolerance=WINS)
 
 

@@ -1,13 +1,19 @@
 """An attention head that looks one position back."""
 
-from typing import Any
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import WINS, Case, Check, Claim, Mistake, Riddle, sequences
 
-
-def previous_token_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def previous_token_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class Head(nn.Module):
         """Causal attention: each position looks at itself and at those before it."""
@@ -18,7 +24,7 @@ def previous_token_network() -> "Any":
             self.k = nn.Linear(width, keys, bias=False)
             self.v = nn.Linear(width, values, bias=False)
 
-        def forward(self, x: "Any") -> "Any":
+        def forward(self, x: Tensor) -> Tensor:
             scores = self.q(x) @ self.k(x).transpose(1, 2)
             later = torch.ones(x.shape[1], x.shape[1]).triu(1).bool()
             return scores.masked_fill(later, -torch.inf).softmax(dim=2) @ self.v(x)
@@ -30,7 +36,7 @@ def previous_token_network() -> "Any":
             self.pos = nn.Embedding(8, 4)
             self.head = Head(4, 2, 4)
 
-        def forward(self, tokens: "Any") -> "Any":  # (batch, length)
+        def forward(self, tokens: Tensor) -> Tensor:  # (batch, length)
             return self.head(self.tok(tokens) + self.pos(torch.arange(tokens.shape[1])))
 
     return PreviousToken()

@@ -1,14 +1,21 @@
 """Balanced brackets in a small transformer."""
 
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import WINS, Case, Check, Claim, Mistake, Riddle, sequences
 
-
-def brackets_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def brackets_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class Head(nn.Module):
         """Causal attention: each position looks at itself and at those before it."""
@@ -19,7 +26,7 @@ def brackets_network() -> "Any":
             self.k = nn.Linear(width, keys, bias=False)
             self.v = nn.Linear(width, values, bias=False)
 
-        def forward(self, x: "Any") -> "Any":
+        def forward(self, x: Tensor) -> Tensor:
             scores = self.q(x) @ self.k(x).transpose(1, 2)
             later = torch.ones(x.shape[1], x.shape[1]).triu(1).bool()
             return scores.masked_fill(later, -torch.inf).softmax(dim=2) @ self.v(x)
@@ -34,7 +41,7 @@ def brackets_network() -> "Any":
             self.h2 = Head(3, 1, 3)
             self.out = nn.Linear(3, 2)
 
-        def forward(self, tokens: "Any") -> "Any":  # (batch, length)
+        def forward(self, tokens: Tensor) -> Tensor:  # (batch, length)
             x = self.tok(tokens)
             x = x + self.h1(x)
             x = x + self.down(torch.relu(self.up(x)))
@@ -44,15 +51,15 @@ def brackets_network() -> "Any":
     return Brackets()
 
 
-def is_even(tokens: "Any") -> bool:
+def is_even(tokens: Sequence[int]) -> bool:
     return 2 * sum(tokens) == len(tokens)
 
 
-def never_dips(tokens: "Any") -> bool:
+def never_dips(tokens: Sequence[int]) -> bool:
     return all(2 * closed <= length for length, closed in enumerate(accumulate(tokens), 1))
 
 
-def decides(target: "Any") -> Claim:
+def decides(target: Callable[[Sequence[int]], bool | None]) -> Claim:
     return Claim(Case(sequences("()", 16), target=target), tolerance=WINS)
 
 

@@ -1,13 +1,20 @@
 """Two attention heads that continue a pattern."""
 
-from typing import Any
+# Calling a layer gives Any.
+# mypy: disable-error-code="no-any-return"
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from relu_riddles.authoring import WINS, Case, Check, Claim, Mistake, Riddle, sequences
 
-
-def induction_network() -> "Any":
-    import torch
+if TYPE_CHECKING:
     from torch import nn
+
+
+def induction_network() -> "nn.Module":
+    import torch
+    from torch import Tensor, nn
 
     class Head(nn.Module):
         """Causal attention: each position looks at itself and at those before it."""
@@ -18,7 +25,7 @@ def induction_network() -> "Any":
             self.k = nn.Linear(width, keys, bias=False)
             self.v = nn.Linear(width, values, bias=False)
 
-        def forward(self, x: "Any") -> "Any":
+        def forward(self, x: Tensor) -> Tensor:
             scores = self.q(x) @ self.k(x).transpose(1, 2)
             later = torch.ones(x.shape[1], x.shape[1]).triu(1).bool()
             return scores.masked_fill(later, -torch.inf).softmax(dim=2) @ self.v(x)
@@ -31,7 +38,7 @@ def induction_network() -> "Any":
             self.h1 = Head(6, 2, 6)
             self.h2 = Head(6, 3, 4)
 
-        def forward(self, tokens: "Any") -> "Any":  # (batch, length)
+        def forward(self, tokens: Tensor) -> Tensor:  # (batch, length)
             x = self.tok(tokens) + self.pos(torch.arange(tokens.shape[1]))
             x = x + self.h1(x)
             return self.h2(x)
@@ -39,17 +46,17 @@ def induction_network() -> "Any":
     return Induction()
 
 
-def continues(choose: "Any") -> Claim:
+def continues(choose: Callable[[list[int], Sequence[int]], int | None]) -> Claim:
     """`choose` is given the tokens that have followed the last one before, and names the winner."""
 
-    def target(tokens: "Any") -> "Any":
+    def target(tokens: Sequence[int]) -> int | None:
         followers = [tokens[i + 1] for i in range(len(tokens) - 1) if tokens[i] == tokens[-1]]
         return choose(followers, tokens) if followers else None
 
     return Claim(Case(sequences(4, 8), target=target), tolerance=WINS)
 
 
-def only_follower(followers: "Any", tokens: "Any") -> "Any":
+def only_follower(followers: list[int], tokens: Sequence[int]) -> int | None:
     return followers[0] if len(followers) == 1 and tokens[0] != tokens[-1] else None
 
 
