@@ -30,6 +30,7 @@ NOTEBOOKS = {
     "timed": ["if True:\n    %time J = 1\nK = %time J\nx = !ls", f"%%capture\n%%time\n{WITH_K}"],
     "on one line": ["J = [\n0]; L = 1", "@(\n    lambda f: f()\n)\ndef K(): return L", WITH_K],
     "imported and mended": ["from nets import make as build_min", "import nets\nnets.K = 1"],
+    "the last value": ["0", "3 - 2", "J = 0", "K = _", WITH_K],
     "indented": ["  K = 1\n  J = 2", WITH_K],
     "named by text": [STUBS["min.py"], NET, "for n in ['min']: globals()[f'build_{n}'] = Net"],
     "under a main guard": [NET, "if __name__ == '__main__':\n    def build_min(): return Net()"],

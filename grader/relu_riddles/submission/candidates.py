@@ -84,7 +84,8 @@ class BuilderSource:
         yield self._candidate(turn, needed, needed, place, notes)
         # The whole is run too, unless it only adds names that nothing can reach.
         more = set(orders.at_work(order, {self.builder, *others})).difference(needed)
-        if more or self.helpers or any(statement.may_open_files for statement in needed):
+        reaches_out = any(s.may_open_files or "_" in s.uses for s in needed)
+        if more or self.helpers or reaches_out:
             turn = Round.FROM_THE_TOP if order.from_the_top else Round.WHOLE_IN_OTHER_ORDER
             yield self._candidate(turn, order.statements, [*needed, *more], place, notes)
 

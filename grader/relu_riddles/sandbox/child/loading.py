@@ -41,7 +41,7 @@ class _Setback(NamedTuple):
     error: BaseException
     names: frozenset[str]
     note: str
-    retry: Callable[[], None] | None = None
+    retry: Callable[[], object] | None = None
 
 
 class Loader:
@@ -147,9 +147,13 @@ class Loader:
         sys.argv = [str(path)]
         for index, passage in enumerate(script.passages):
             left_out = {o.statement: o.finding for o in script.left_out if o.passage == index}
-            self._run_passage(index, passage, left_out)
+            value = self._run_passage(index, passage, left_out)
+            if script.notebook and value is not None:  # Jupyter calls a cell's last value `_`
+                vars(builtins)["_"] = value
+                self._undo.callback(vars(builtins).pop, "_", None)
 
-    def _run_passage(self, index: int, passage: Listing, left_out: dict[int, Finding]) -> None:
+    def _run_passage(self, index: int, passage: Listing, left_out: dict[int, Finding]) -> object:
+        """Gives the value of its last statement."""
         self.announce(LoadingReply(index))
         _register(passage.label, passage.label, passage.source)
         self._undo.callback(linecache.cache.pop, passage.label, None)
@@ -157,7 +161,8 @@ class Loader:
             body = runnables(passage.source, passage.label)
         except (SyntaxError, ValueError, RecursionError) as error:
             self._note(error, guessed_names(passage.source).binds)
-            return
+            return None
+        value = None
         for number, parts in enumerate(body):
             for statement in parts:
                 if finding := left_out.get(number):
@@ -167,7 +172,8 @@ class Loader:
                 self.announce(LoadingReply(index, number, statement.node.lineno))
                 self._executed.append(statement.node)
                 self._guarded = isinstance(statement.node, ast.Try)
-                self._run(statement, self._module)
+                value = self._run(statement, self._module)
+        return value
 
     def _run_file(self, path: Path) -> None:
         """What `%run` does: run a script as the main program, and take over its names."""
@@ -184,16 +190,17 @@ class Loader:
         else:
             self._run(statement, module)
 
-    def _run(self, statement: Runnable, module: ModuleType) -> None:
+    def _run(self, statement: Runnable, module: ModuleType) -> object:
         try:
-            statement.run(module)
+            return statement.run(module)
         except BaseException as error:
             if is_fatal(error):
                 raise
             self._note(error, statement.names, partial(statement.run, module))
+            return None
 
     def _note(
-        self, error: BaseException, names: frozenset[str], retry: Callable[[], None] | None = None
+        self, error: BaseException, names: frozenset[str], retry: Callable[[], object] | None = None
     ) -> None:
         finding = diagnose(error, self.start.limits, printed=0).finding
         note = f"{finding.cause} That statement was left out. {finding.advice}".strip()

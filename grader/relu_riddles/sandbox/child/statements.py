@@ -23,8 +23,13 @@ class Runnable:
     label: str
     flags: int
 
-    def run(self, module: ModuleType) -> None:
-        exec(compile(ast.Module([self.node], []), self.label, "exec", self.flags), vars(module))
+    def run(self, module: ModuleType) -> object:
+        """Gives its value, if it is an expression."""
+        if isinstance(self.node, ast.Expr):
+            code = compile(ast.Expression(self.node.value), self.label, "eval", self.flags)
+        else:
+            code = compile(ast.Module([self.node], []), self.label, "exec", self.flags)
+        return eval(code, vars(module))
 
     @property
     def names(self) -> frozenset[str]:
@@ -60,7 +65,7 @@ def _one_name_each(node: ast.stmt) -> Iterator[ast.stmt]:
 class OwnModules:
     """An import hook that gives the statements of the student's own modules to `run`."""
 
-    def __init__(self, run: Callable[[Runnable, ModuleType], None]) -> None:
+    def __init__(self, run: Callable[[Runnable, ModuleType], object]) -> None:
         self.run = run
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
