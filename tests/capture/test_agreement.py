@@ -15,7 +15,7 @@ from relu_riddles.capture.module import capture
 from relu_riddles.model.blueprint import Blueprint
 from relu_riddles.model.findings import Refusal
 from relu_riddles.model.settings import Limits
-from support import graded, min_answer
+from support import SOLVED, graded, min_answer
 from support.modules import POINTS, Function, captured
 
 MIN = "a - torch.relu(a - b)"
@@ -104,6 +104,14 @@ def test_rounding_alone_is_never_refused(function):
     module = Function(lambda x: function(x[:, 0]))
     circuit, outputs, _ = capture(module, Blueprint(2), POINTS, Limits(), thorough=True)
     assert not np.allclose(circuit(POINTS), np.array(outputs, float), rtol=1e-4)
+
+
+def test_what_the_default_network_is_refused_for_is_named_in_the_others_too():
+    scaling = "s = x / vars(self).setdefault('top', x.abs().max())"
+    source = SOLVED["is_even.py"].replace("s = x - self.start", scaling)
+    failed = [c for c in graded({"is_even.py": source}, "is_even").checks if c.status == "failed"]
+    assert len(failed) > 1
+    assert all("`max`" in check.message for check in failed)
 
 
 def constant(h, *shape):

@@ -54,7 +54,8 @@ OTHER = [
 
 def followed(function):
     forward = Forward(Function(function), Blueprint(2))
-    return follow_one_row(forward, torch.float64, Limits())
+    found = follow_one_row(forward, torch.float64, Limits())
+    return found and found.circuit
 
 
 def test_both_give_the_same_circuit():
@@ -130,6 +131,8 @@ class SetsItsWeightsLate(nn.Module):
     def forward(self, x):
         if not self.is_set:
             self.is_set = True
+            for _ in range(11_000):
+                self.layer.weight[0, 0] = 0
             self.layer.weight.copy_(x.new_tensor([[2.0, -1.0]]))
         return self.layer(x)
 
@@ -147,6 +150,29 @@ def test_a_loop_that_waits_for_a_stand_in_ends_in_the_usual_refusal():
 
     with pytest.raises(Refusal, match="compar"):
         capture(Function(halving), Blueprint(2), POINTS, Limits())
+
+
+def test_weights_count_as_autocast_rounds_them():
+    layer = nn.Linear(2, 1, bias=False)
+    layer.weight.data = torch.tensor([[257.0, 0.0]])
+    layer.forward = torch.autocast("cpu")(layer.forward)
+    assert capture(layer, Blueprint(2), POINTS, Limits()).circuit.head == Affine({1: 256})
+
+
+@pytest.mark.parametrize(
+    "function", [lambda x: (x.T if len(x) == 2 else x)[:, 0], lambda x: x[:, 0] / x.shape[0]]
+)
+def test_a_pass_that_asks_for_the_size_is_tried_on_another(function):
+    with pytest.raises(Refusal, match="not one fixed function"):
+        capture(Function(function), Blueprint(2), POINTS[:7], Limits())
+
+
+def test_a_narrow_state_does_not_round_the_output():
+    cell = Function(None)
+    cell.initial_state = torch.zeros(1)
+    cell.forward = lambda x, state: (torch.full((len(x),), 100_001), state.half())
+    found = capture(cell, Blueprint(1, cell=True), [[0.0], [1.0]], Limits())
+    assert found.outputs == [[100_001], [100_001]]
 
 
 def swallowing(x):

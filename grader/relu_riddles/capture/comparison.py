@@ -77,8 +77,8 @@ class Comparison:
         for turn, size in enumerate(sizes):
             with redirect_stdout(sys.stdout if turn == loud else io.StringIO()):
                 returned = self.forward(rows[:size].clone())
-            # A copy, as the module may write into the same tensor again.
-            tables.append(torch.column_stack(self.forward.shaped(returned, size)))
+            parts = [part.double() for part in self.forward.shaped(returned, size)]
+            tables.append(torch.column_stack(parts))  # a copy: the module may reuse its tensors
         return _table_of(torch.cat(tables) if len(tables) > 1 else tables[0])
 
     def _least_rounding(self, circuit: Circuit, values: Floats) -> Floats:

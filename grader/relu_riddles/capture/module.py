@@ -65,10 +65,11 @@ def capture(
 def _by_shortcut(forward: Forward, points: Points, limits: Limits) -> _Reading | None:
     dtype = forward.stored_dtype
     with redirect_stdout(io.StringIO()):
-        if not (circuit := follow_one_row(forward, dtype, limits)):
+        if not (followed := follow_one_row(forward, dtype, limits)):
             return None
-    comparison = Comparison(forward, limits, points, dtype)
-    return circuit, comparison.agreed_outputs(circuit, [], shown=len(points)), dtype
+    circuit, comparison = followed.circuit, Comparison(forward, limits, points, dtype)
+    sizes = _SIZES if followed.saw_size else ()
+    return circuit, comparison.agreed_outputs(circuit, sizes, shown=len(points)), dtype
 
 
 def _by_recorder(forward: Forward, points: Points, limits: Limits, thorough: bool) -> _Reading:

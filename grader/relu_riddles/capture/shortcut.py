@@ -11,7 +11,7 @@ end, as `forward` may be setting weights on its first call.
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -20,7 +20,7 @@ from torch.overrides import TorchFunctionMode
 
 from relu_riddles.capture.calling import Forward
 from relu_riddles.capture.tape import BIAS, Tape, Value, reciprocal
-from relu_riddles.capture.torch_private import tensors, was_written
+from relu_riddles.capture.torch_private import is_autocasting, tensors, was_written
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.neuron import Activation
 from relu_riddles.model.settings import Limits
@@ -29,11 +29,18 @@ Row = list[Any]  # the values in one row of a tensor of the shape (batch,) or (b
 Result = tuple[Row, int]  # and the tensor's number of dimensions
 
 _ROWS = 7  # few layers are as wide as this
-_MOST_UNFOLLOWED = 10_000  # calls; a loop may be waiting for a NaN to get small
+_MOST_ANSWERS = 10_000  # values that Python is given; a loop may be waiting for a NaN to get small
 
 
-def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Circuit | None:
-    """The circuit, or None if the pass is not a usual one."""
+class Followed(NamedTuple):
+    """A circuit, and whether `forward` could tell the size of the batch."""
+
+    circuit: Circuit
+    saw_size: bool
+
+
+def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Followed | None:
+    """None if the pass is not a usual one."""
     if forward.blueprint.cell:
         return None
     tape = Tape(1, forward.inputs, forward.blueprint, limits)
@@ -43,9 +50,9 @@ def follow_one_row(forward: Forward, dtype: torch.dtype, limits: Limits) -> Circ
         with follower:
             returned = forward(batch)
         (output,) = forward.shaped(returned, _ROWS)
-        if follower.unfollowed or any(map(was_written, follower.blanks.values())):
+        if follower.gave_up or any(map(was_written, follower.blanks.values())):
             return None
-        return tape.circuit([follower.row(output)])
+        return Followed(tape.circuit([follower.row(output)]), follower.saw_size)
     except Exception:
         return None
 
@@ -54,7 +61,7 @@ class _Follower(TorchFunctionMode):
     def __init__(self, tape: Tape, dtype: torch.dtype) -> None:
         super().__init__()
         self.tape, self.dtype = tape, dtype
-        self.unfollowed = 0  # the calls from the first unusual one on
+        self.gave_up, self.saw_size, self._answers = False, False, 0
         self.known: dict[int, tuple[Row, int, Tensor]] = {}  # by the `id` of the stand-in
         self.blanks: dict[tuple[int, int], Tensor] = {}
 
@@ -62,18 +69,20 @@ class _Follower(TorchFunctionMode):
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}
-        if not self.unfollowed:
+        if not self.gave_up:
             try:
                 rule = _RULES.get(func)
                 if rule and (id(args[0]) in self.known or self._has_stand_in(args)):
                     return self.stand_in(*rule(self, func, *args, **kwargs))
+                self.saw_size |= func in _DESCRIPTIONS
                 if func in _DESCRIPTIONS or _is_on_constants(func, args, kwargs):
                     return func(*args, **kwargs)
             except Exception:  # the call does not fit its rule
                 pass
-        self.unfollowed += 1
-        _require(self.unfollowed <= _MOST_UNFOLLOWED)
-        return func(*args, **kwargs)
+        self.gave_up, result = True, func(*args, **kwargs)
+        self._answers += func not in _DESCRIPTIONS and not isinstance(result, Tensor | None)
+        _require(self._answers <= _MOST_ANSWERS)
+        return result
 
     def _has_stand_in(self, args: Sequence[Any]) -> bool:
         return not self.known.keys().isdisjoint(map(id, tensors(args)))
@@ -162,6 +171,7 @@ def _linear(
     follower: _Follower, _: Any, x: Tensor, weight: Tensor, bias: Tensor | None = None
 ) -> Result:
     _require(weight.ndim == 2 and weight.shape[0] <= follower.tape.limits.neurons)
+    _require(not is_autocasting())  # torch would round the weights first
     lines = follower.constants(weight)
     biases = [0] * len(lines) if bias is None else follower.constants(bias)
     for line, offset in zip(lines, biases, strict=True):

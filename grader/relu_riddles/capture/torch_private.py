@@ -10,6 +10,7 @@ from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_mod
 
 without_dispatch_modes: Any = _disable_current_modes
 without_function_modes: Any = torch._C.DisableTorchFunction
+is_autocasting: Any = torch._C._is_any_autocast_enabled
 
 _NUMBERS = ("Tensor", "number", "Optional[Tensor]", "Optional[number]")
 

@@ -89,8 +89,10 @@ class Networks:
         known = not self._variants  # a variant's targets depend on the reply
         chosen = probes(claim_for(rule.claim, arguments)) if rule and known else []
         points = [probe.point for probe in chosen] + self.samples(arguments, rule)
-        usual = arguments == self.riddle.parameters
-        return Request(arguments, self.riddle.blueprint(arguments), points, thorough=usual), chosen
+        # What is refused in the default network may be in the others too, where less is looked for.
+        thorough = arguments == self.riddle.parameters or isinstance(self.kept({}), Finding)
+        blueprint = self.riddle.blueprint(arguments)
+        return Request(arguments, blueprint, points, thorough=thorough), chosen
 
     def close(self) -> None:
         self.builder.close()
