@@ -88,7 +88,7 @@ def told(*answer, **options):
         (
             "zigzag",
             "return (x - torch.arange(4)).relu() @ torch.tensor([1.0, -1, 1, -1])",
-            "right at x = 1. From there to 1.25 its slope is 0, and the target's is -1.",
+            "gives to h2, h3, h4. Neurons that are on together add up",
         ),
         (
             "sort_two",
@@ -99,6 +99,101 @@ def told(*answer, **options):
 )
 def test_the_message_leads_to_the_fix(riddle, forward, words):
     assert words in told(riddle, forward)
+
+
+@pytest.mark.parametrize(
+    ("riddle", "forward", "words"),
+    [
+        (
+            "sort_two",
+            "s, d = x.mean(1), x.diff()[:, 0].abs()\nreturn torch.stack([s - d, s + 3 * d], 1)",
+            "Look at the weight that it gives to h1.",
+        ),
+        (
+            "parity_of_bits",
+            "return sum((x.sum(1) > j).float() for j in range(k))",
+            "Look at the weight that it gives to h2, h4.",
+        ),
+        (
+            "square",
+            "return sum((i / 2**m) ** 2 * (x - i / 2**m).relu() for i in range(2**m))",
+            "Your neurons are enough",
+        ),
+        (
+            "zigzag",
+            "return x - 2 * (x - 1).relu() + 2 * (x - 2).relu()",
+            "Between (x = 2) and (x = 4) the target bends, but your network is straight",
+        ),
+        (
+            "zigzag",
+            "return x - 2 * (x + 1).relu() + 2 * (x + 2).relu() - 2 * (x + 3).relu()",
+            "where its sum is 0: h1 at x = -1, h2 at x = -2, h3 at x = -3.",
+        ),
+        (
+            "in_triangle",
+            "return (x >= 0).sum(1) + (x.sum(1) <= 4) >= 3",
+            "Between (x = 0, y = 3) and (x = 0, y = 4) the target changes",
+        ),
+        (
+            "in_triangle",
+            "return (x >= 0).sum(1) + (3 * x[:, 0] + 4 * x[:, 1] <= 12) > 0",
+            "Only the bias of your last neuron, h4, is off",
+        ),
+        ("less_than", "return (threshold - x).relu()", "It needs another activation"),
+        ("is_sorted", "return (x.diff() < 0).sum(1)", "below 0.5 just where the label is 1"),
+        ("add_bits", CARRY + "return (s >= 1).float() - carry, carry", "how you make the output"),
+        (
+            "multiple_of_three",
+            "v = 2 * state + x\nreturn (v <= 0).float() + (v >= 3).float() - (v > 3).float(), v",
+            "Make it come back to the same few. On the failing input",
+        ),
+        (
+            "multiple_of_three",
+            "v = 2 * state + x\nr = v - 3 * (v - 2).relu()\nreturn r < 0.5, r",
+            "your state goes 0 → 1 → 2 → -2.",
+        ),
+    ],
+)
+def test_a_misunderstanding_is_traced_to_its_part_of_the_network(riddle, forward, words):
+    assert words in told(riddle, forward)
+
+
+@pytest.mark.parametrize(
+    ("riddle", "forward", "check"),
+    [
+        # With a skip, other weights would do, but the fault is that steps are missing.
+        ("parity_of_bits", "return sum((x.sum(1) > j).float() for j in (0, 2))", "accuracy"),
+        # Two pieces are enough for m = 1, and for no larger m.
+        ("square", "return 5 * m * (x - 0.5).relu() + 7 * x", "generalization"),
+    ],
+)
+def test_too_few_neurons_are_not_called_enough(riddle, forward, check):
+    message = told(riddle, forward, check=check)
+    assert "expected" in message and "are enough" not in message and "are right" not in message
+
+
+def test_a_counter_in_the_state_is_not_blamed_for_a_wrong_output():
+    forward = (
+        "s = x.sum(1) + state[:, 0]\ncarry = (s >= 2).float()\n"
+        "return (s >= 1).float() - carry, torch.stack([carry, state[:, 1] + 1], 1)"
+    )
+    assert "come back" not in told("add_bits", forward, states=2)
+
+
+def test_layers_in_the_wrong_order_are_found():
+    setup = (
+        "one, two = nn.Linear(2, 3, bias=False), nn.Linear(3, 1, bias=False)\n"
+        "one.weight.data = torch.tensor([[1.0, 0], [-1, 0], [1, -1]])\n"
+        "two.weight.data = torch.tensor([[1.0, -1, -1]])\n"
+        "return nn.Sequential(one, two, nn.ReLU())"
+    )
+    assert "line 7: look at the order of the arguments" in told("min", "pass", setup)
+
+
+def test_an_error_for_other_arguments_points_to_the_argument():
+    forward = "m = x[:, 0]\nfor i in (1, 2, 3):\n    m = m + (x[:, i] - m).relu()\nreturn m"
+    message = told("max_of_many", forward, check="generalization")
+    assert "IndexError" in message and "should follow `k`" in message
 
 
 def test_an_error_gets_the_place_of_its_cause():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from relu_riddles.advice import floats, numbers
 from relu_riddles.advice.edits import place_to_edit
 from relu_riddles.advice.inquiry import Inquiry, Suspect
-from relu_riddles.advice.rules import RULES
+from relu_riddles.advice.rules import RULES, right_by_default
 from relu_riddles.advice.smallest import smallest_failure
 from relu_riddles.judging.judge import Failure
 from relu_riddles.judging.networks import Networks
@@ -39,7 +39,9 @@ def _advised(inquiry: Inquiry, failure: Failure) -> Failure:
                 if advice := rule(inquiry, suspect):
                     return replace(failure, finding=Finding(failure.finding.cause, *advice))
     elif failure.rule and _may_be_a_slip(finding := failure.finding):
-        text = f"{finding.advice} {place_to_edit(inquiry, failure, failure.rule)}".strip()
+        more = place_to_edit(inquiry, failure, failure.rule)
+        more = more or right_by_default(inquiry, failure.rule, failure.arguments)
+        text = f"{finding.advice} {more}".strip()
         return replace(failure, finding=Finding(finding.cause, text, finding.label))
     return failure
 

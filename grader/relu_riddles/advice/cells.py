@@ -1,18 +1,16 @@
 """Rules on what a cell keeps in its state."""
 
-from collections.abc import Sequence
+from fractions import Fraction
 from itertools import islice, product
 
 from msgspec.structs import replace
 
 from relu_riddles.advice.inquiry import Advice, Inquiry, Suspect
-from relu_riddles.common.text import number
-from relu_riddles.model.affine import nearest_float
-from relu_riddles.model.automaton import Symbol
-from relu_riddles.proof.exact import heads_along, miss_along
+from relu_riddles.advice.working import state_text, working
+from relu_riddles.model.automaton import Machine, Symbol
 from relu_riddles.proof.scaled import scaled_circuit
 
-_LONGEST, _OTHERS = 12, 100  # calls of a counterexample that is followed, and shorter pasts
+_STATES, _FUTURES = 16, 100
 
 
 def state_unused(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
@@ -31,40 +29,53 @@ def state_unused(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
     return Advice(text, "state unused")
 
 
-def state_forgets(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
-    """Find two pasts that give one state, though the same future needs other outputs."""
-    circuit, claim, miss = suspect.network.circuit.on_paper, suspect.claim, suspect.failure.miss
-    if not miss or not (machine := claim.machine) or not 1 < len(miss.sequence) <= _LONGEST:
+def states_reached(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
+    """Visit the states that the cell reaches, to see whether they or the output are at fault."""
+    circuit, machine = suspect.network.circuit.on_paper, suspect.claim.machine
+    if not machine or not 1 < len(machine.moves) < _STATES // 2:
         return None
     scaled, names = scaled_circuit(circuit), inquiry.riddle.input_names(suspect.network.arguments)
 
-    def state(past: Sequence[Symbol]) -> list[float]:
-        if not past:
-            return list(circuit.initial_state)
-        *_, heads = heads_along(scaled, past)
-        return list(map(nearest_float, heads[circuit.outputs :]))
-
-    def after(past: Sequence[Symbol]) -> str:
+    def after(past: list[Symbol]) -> str:
         columns = zip(names, *past, strict=True)
         lists = " and ".join(f"{name} = {', '.join(map(str, row))}" for name, *row in columns)
         return f"after {lists}" if past else "at the start"
 
-    pasts = (past for length in range(4) for past in product(machine.symbols, repeat=length))
-    states = {past: state(past) for past in islice(pasts, _OTHERS)}
-    for cut in range(1, len(miss.sequence)):
-        past, future = miss.sequence[:cut], miss.sequence[cut:]
-        held = state(past)
-        for other in (other for other in states if states[other] == held):
-            if miss_along(scaled, machine, claim.tolerance, [*other, *future]) is None:
+    start = tuple(map(Fraction, circuit.initial_state))
+    # For each state, the target's state that it stands for, and the shortest past that gives it.
+    states, reached = [start], {start: (0, list[Symbol]())}
+    for state in islice(states, _STATES):
+        meaning, past = reached[state]
+        for symbol, move in machine.moves[meaning].items():
+            new = scaled.heads_at((*map(Fraction, symbol), *state))[circuit.outputs :]
+            states += [new] * (new not in reached)
+            known, other = reached.setdefault(new, (move.state, [*past, symbol]))
+            if known != move.state and _differ(machine, other, [*past, symbol]):
                 return Advice(
-                    f"Your state is {_listed(held)} {after(past)}. It is the same {after(other)}, "
-                    "so the cell cannot tell the two apart, and it has to. Look at how you make "
-                    "the new state.",
+                    f"Your state is {state_text(new)} {after([*past, symbol])}. It is the same "
+                    f"{after(other)}, so the cell cannot tell the two apart, and it has to. Look "
+                    "at how you make the new state.",
                     "state forgets",
                 )
-    return None
+            if known != move.state:
+                return None
+    if len(states) <= _STATES:
+        return Advice(
+            "Your state always holds what the cell has to remember. The fault is in how you make "
+            f"the output from x and the state. {working(inquiry, suspect)}".strip(),
+            "output of the cell",
+        )
+    runs_away = (
+        f"Your state takes more than {_STATES} different values, though the cell has only a few "
+        f"cases to tell apart. Make it come back to the same few. {working(inquiry, suspect)}"
+    )
+    # Of several numbers, one may grow and do no harm.
+    return Advice(runs_away.strip(), "state runs away") if len(start) == 1 else None
 
 
-def _listed(state: list[float]) -> str:
-    numbers = ", ".join(map(number, state))
-    return numbers if len(state) == 1 else f"({numbers})"
+def _differ(machine: Machine, one: list[Symbol], other: list[Symbol]) -> bool:
+    """Whether some short future needs other outputs after these two pasts."""
+    return any(
+        [*machine.run([*one, *future])][-3:] != [*machine.run([*other, *future])][-3:]
+        for future in islice(product(machine.symbols, repeat=3), _FUTURES)
+    )

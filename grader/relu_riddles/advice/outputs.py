@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from operator import add
 
 import numpy as np
 from msgspec.structs import replace
 
 from relu_riddles.advice.examples import examples, outputs_on
 from relu_riddles.advice.inquiry import Advice, Inquiry, Suspect
+from relu_riddles.advice.working import working
 from relu_riddles.common.text import number
 from relu_riddles.model.affine import Affine, combine, variable
 from relu_riddles.model.check import claim_for
 from relu_riddles.model.circuit import Circuit, Floats
+from relu_riddles.model.claim import Claim
 from relu_riddles.model.neuron import Activation, Neuron
 
 Change = Callable[[Circuit], Circuit]
 
 INVERTED = "inverted labels"
+_MOST_NEURONS, _NAMED = 40, 6
 
 
 def outputs_swapped(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
@@ -39,9 +43,12 @@ def labels_inverted(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
 
 def last_sum_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
     got, expected = _got_and_expected(suspect)
-    if len(set(got)) < 2 or not (line := _line_through(got[:, None], expected)):
+    if len(set(got)) < 2:
         return None
-    offset, factor = line
+    line, _ = _fit(np.array([np.ones(len(got)), got, expected]), [0, 1])
+    offset, factor = (Fraction(x).limit_denominator(100) for x in line)
+    if not np.allclose(float(offset) + float(factor) * got, expected, 1e-3, 1e-3):
+        return None
     times = f"multiply your output by {factor}" * (factor != 1)
     plus = f"{'add' if offset > 0 else 'subtract'} {abs(offset)}" * (offset != 0)
     mend = ", and then ".join(filter(None, [times, plus]))
@@ -49,28 +56,72 @@ def last_sum_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
     return _if_it_mends(inquiry, suspect, _scaled(factor, offset), advice)
 
 
-def line_missing(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
-    (got, expected), circuit = _got_and_expected(suspect), suspect.network.circuit
-    inputs = np.array([example[0].point for example in examples(suspect.claim)])
-    if len(circuit.heads) > 1 or not (line := _line_through(inputs, expected - got)):
+def weights_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
+    """Other weights in the last sums mend the network. It says which, and not what they must be."""
+    circuit, arguments = suspect.network.circuit.on_paper, suspect.network.arguments
+    miss, changes = suspect.failure.miss, _refit(circuit, suspect.claim, suspect.check.skips)
+    if not miss or not changes or not (change := changes[miss.output]).terms:
         return None
-    missing = combine((weight, variable(index)) for index, weight in enumerate(line))
-    if not inquiry.proves(replace(circuit, heads=(circuit.head + missing,)), suspect.claim):
+    heads = tuple(map(add, circuit.heads, changes))
+    if not inquiry.proves(replace(circuit, heads=heads), suspect.claim):
         return None
-    return Advice(
-        "Your neurons and their weights are right. The error is a straight line, so look at the "
-        "part of the output that reads the input directly, and at its bias.",
-        "straight part off",
+    # For small arguments, even the wrong neurons can be enough.
+    general = next((c for c in (suspect.check, *inquiry.riddle.checks) if c.ranges), suspect.check)
+    for others in inquiry.other_arguments(general, arguments):
+        other = inquiry.circuit(others)
+        is_new = other and other.on_paper != circuit and len(other.neurons) <= _MOST_NEURONS
+        if other and is_new and not _refit(other.on_paper, claim_for(general.claim, others)):
+            return None
+    if max(change.terms) < circuit.first_neuron:
+        return Advice(
+            "Your neurons and their weights are right. The error is a straight line, so look at "
+            "the part of the output that reads the input directly, and at its bias.",
+            "straight part off",
+        )
+    names = inquiry.riddle.variable_names(circuit, arguments)
+    read = [names[index] for index in sorted(change.terms) if index]
+    which = ", ".join(read[:_NAMED]) + " and more" * (len(read) > _NAMED)
+    text = (
+        "Your neurons are enough, and only the last sum is off. Look at the weight that it gives "
+        f"to {which}{', and at its bias' * (0 in change.terms)}."
     )
+    if len(circuit.layers) == 1 and (circuit.has_steps or circuit.inputs == 1):
+        text += (
+            " Neurons that are on together add up, so each weight has to make just the change "
+            f"of {'the output' if circuit.has_steps else 'slope'} where its neuron switches."
+        )
+    return Advice(f"{text} {working(inquiry, suspect)}".strip(), "output weights off")
 
 
-def _line_through(points: Floats, values: Floats) -> list[Fraction] | None:
-    """The bias and the weights of a sum with simple numbers that has these values, if any has."""
-    if not len(values) or not np.isfinite([*values, *points.flat]).all():
-        return None
-    terms = np.column_stack([np.ones(len(points)), points])
-    line = [Fraction(x).limit_denominator(100) for x in np.linalg.lstsq(terms, values, None)[0]]
-    return line if np.allclose(terms @ np.array(line, float), values, 1e-3, 1e-3) else None
+def _refit(circuit: Circuit, claim: Claim, skips: bool = True) -> list[Affine]:
+    """For each output, a short sum whose addition makes it right on the examples. Or else none."""
+    if claim.machine or circuit.has_sigmoid or not 0 < len(circuit.neurons) <= _MOST_NEURONS:
+        return []
+    line, neurons = [0, *range(1, circuit.first_neuron if skips else 1)], circuit.neuron_indices
+    changes = []
+    for output, head in enumerate(circuit.heads):
+        if not (spots := [spot for (spot,) in examples(claim) if spot.output == output]):
+            return []
+        values = circuit.trace([spot.point for spot in spots])
+        gaps = np.array([spot.expected for spot in spots]) - values[neurons.stop + output]
+        table = np.vstack([values[: neurons.stop], gaps]) / [spot.allowed or 1e-6 for spot in spots]
+        # To change weights and also add a skip would be another answer, and not this one mended.
+        choices = (line, sorted({0, *head.terms}), sorted({0, *head.terms, *neurons}))
+        if not (used := next((some for some in choices if _fit(table, some)[1] < 0.5), None)):
+            return []
+        error = 2 * _fit(table, used)[1] + 0.01
+        for index in used:
+            if _fit(table, fewer := [other for other in used if other != index])[1] <= error:
+                used = fewer
+        weights = (Fraction(x).limit_denominator(10**4) for x in _fit(table, used)[0])
+        changes.append(combine(zip(weights, map(variable, used), strict=True)))
+    return changes
+
+
+def _fit(table: Floats, rows: list[int]) -> tuple[Floats, float]:
+    """The weights with which these rows come closest to the last row, and the largest error."""
+    weights = np.linalg.lstsq(table[rows].T, np.asarray_chkfinite(table)[-1], None)[0]
+    return weights, abs(weights @ table[rows] - table[-1]).max()
 
 
 def _if_it_mends(
@@ -91,19 +142,42 @@ def lacks_last_neuron(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
     got, expected = _got_and_expected(suspect)
     if set(expected) != {0, 1} or circuit.outputs > 1 or circuit.has_sigmoid:
         return None
-    low, high = got[expected == 0].max(), got[expected == 1].min()
+    sign = 1 if got[expected == 0].max() < got[expected == 1].min() else -1
+    low, high = (sign * got)[expected == 0].max(), (sign * got)[expected == 1].min()
     is_level = got.min() > -0.5 and got.max() < 1.5  # a ramp or a soft step needs no more neurons
     if not low < high or (is_level and not circuit.has_steps):
         return None
     middle, step = float(low + high) / 2, variable(circuit.neuron_indices.stop)
-    last = Neuron(circuit.heads[0] - middle, activation=Activation.ABOVE)
+    last = Neuron(circuit.heads[0] * sign - middle, activation=Activation.ABOVE)
     ended = replace(circuit, neurons=(*circuit.neurons, last), heads=(step, *circuit.heads[1:]))
     if not inquiry.proves(ended, suspect.claim):
         return None
+    # One more neuron would work here too, but would break a budget that another activation meets.
+    is_kink = not circuit.has_steps and circuit.heads == (variable(circuit.first_neuron),)
+    need = "another activation" if is_kink and sign > 0 else "one more neuron"
     return Advice(
-        f"Your output is above {number(middle)} just where the label is 1, but it is not the label "
-        "yet. It needs one more neuron, to level it off at 0 and at 1.",
+        f"Your output is {'above' if sign > 0 else 'below'} {number(sign * middle)} just where the "
+        f"label is 1, but it is not the label yet. It needs {need}, to level it off at 0 and at 1.",
         "last neuron missing",
+    )
+
+
+def threshold_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
+    """The output is the last neuron, a step or a sigmoid, and only the bias of that is wrong."""
+    circuit, (_, expected) = suspect.network.circuit.on_paper, _got_and_expected(suspect)
+    index = circuit.neuron_indices.stop - 1
+    if set(expected) != {0, 1} or not circuit.neurons or circuit.heads != (variable(index),):
+        return None
+    *before, last = circuit.neurons
+    sums = outputs_on(replace(circuit, heads=(last.z,)), examples(suspect.claim))
+    low, high = sums[expected == 0].max(), sums[expected == 1].min()
+    moved = replace(last, z=last.z - float(low + high) / 2)
+    if low >= high or not inquiry.proves(replace(circuit, neurons=(*before, moved)), suspect.claim):
+        return None
+    return Advice(
+        f"Only the bias of your last neuron, {circuit.name(index)}, is off. Its sum has to pass 0 "
+        f"just where the label changes. {working(inquiry, suspect)}".strip(),
+        "threshold off",
     )
 
 

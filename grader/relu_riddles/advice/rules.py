@@ -6,27 +6,29 @@ A rule speaks only if it has checked what it says, most often with a proof.
 from collections.abc import Callable
 from contextlib import closing
 
-from relu_riddles.advice.cells import state_forgets, state_unused
+from relu_riddles.advice.cells import state_unused, states_reached
 from relu_riddles.advice.dead import dead_neurons
 from relu_riddles.advice.edits import one_edit
 from relu_riddles.advice.examples import examples
-from relu_riddles.advice.graphs import labels_nearby, slope_off
+from relu_riddles.advice.graphs import labels_nearby
 from relu_riddles.advice.inquiry import Advice, Inquiry, Suspect
 from relu_riddles.advice.outputs import (
     INVERTED,
     labels_inverted,
     lacks_last_neuron,
     last_sum_off,
-    line_missing,
     outputs_swapped,
+    threshold_off,
+    weights_off,
 )
 from relu_riddles.advice.stored import rounded_weight
+from relu_riddles.advice.switches import none_switches
 from relu_riddles.advice.working import working
 from relu_riddles.common.text import assignments, printable
 from relu_riddles.judging.judge import TOO_MANY_NEURONS
 from relu_riddles.judging.networks import BuiltNetwork
 from relu_riddles.model import shape
-from relu_riddles.model.check import Mistake, claim_for
+from relu_riddles.model.check import Arguments, Check, Mistake, claim_for
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.trial import Alteration, Trial
 
@@ -109,8 +111,11 @@ def _known_mistake(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
         if all(mistake.name != INVERTED and inquiry.is_right(check, other) for other in others):
             if not _says_only_where(mistake, suspect):
                 return Advice(mistake.advice, mistake.name)
-            edit = one_edit(inquiry, suspect)
-            more = edit.text if edit else working(inquiry, suspect)
+            if cause := one_edit(inquiry, suspect) or weights_off(inquiry, suspect):
+                return Advice(f"{mistake.advice} {cause.text}", mistake.name)
+            # With more inputs, two more points would only blur the mistake's own words.
+            place = none_switches(inquiry, suspect) if suspect.network.circuit.inputs == 1 else None
+            more = f"{place.text if place else ''} {working(inquiry, suspect)}".strip()
             return Advice(f"{mistake.advice} {more}".strip(), mistake.name)
     return None
 
@@ -174,17 +179,20 @@ def _in_general(inquiry: Inquiry, suspect: Suspect) -> Advice:
     limits = check.budget is not None or check.depth is not None or not check.skips
     general = "" if check.needs and limits else check.advice_on(shape.of(circuit))
     dead = dead_neurons(inquiry, circuit, suspect.claim)
-    finders = (_input_unused, labels_nearby, working, _right_by_default)
-    facts = [dead, *(find(inquiry, suspect) for find in finders), general]
-    label = "dead neuron" if dead else suspect.failure.finding.label
+    unused = _input_unused(inquiry, suspect)
+    place = None if unused else none_switches(inquiry, suspect)
+    shown = [labels_nearby(inquiry, suspect), working(inquiry, suspect)]
+    shown.append(right_by_default(inquiry, suspect.check, suspect.network.arguments))
+    facts = [dead, place.text, *shown] if place else [dead, unused, *shown, general]
+    label = "dead neuron" if dead else (place or suspect.failure.finding).label
     return Advice(" ".join(filter(None, facts)), label)
 
 
-def _right_by_default(inquiry: Inquiry, suspect: Suspect) -> str:
+def right_by_default(inquiry: Inquiry, check: Check, arguments: Arguments) -> str:
     """A sentence for a builder that meets this check's claim with its default arguments, or ""."""
     usual = dict(inquiry.riddle.parameters)
-    changed = [f"`{name}`" for name in usual if usual[name] != suspect.network.arguments[name]]
-    if changed and inquiry.is_right(suspect.check, usual):
+    changed = [f"`{name}`" for name in usual if usual[name] != arguments[name]]
+    if changed and inquiry.is_right(check, usual):
         return (
             f"Your network is right with {assignments(usual)}. Look for a number or a line in "
             f"your builder that fits only that, and should follow {' or '.join(changed)}."
@@ -203,13 +211,13 @@ RULES: list[Callable[[Inquiry, Suspect], Advice | None]] = [
     labels_inverted,
     one_edit,
     last_sum_off,
-    line_missing,
     _random_weights,
+    weights_off,
+    threshold_off,
     _has_no_neuron,
     _trained,
     state_unused,
     lacks_last_neuron,
-    state_forgets,
-    slope_off,
+    states_reached,
     _in_general,
 ]

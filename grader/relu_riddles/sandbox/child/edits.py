@@ -130,8 +130,11 @@ def _of_call(node: ast.Call, parent: ast.AST) -> Iterator[Edit]:
         yield f"the `{name}` in {_shown(node)}", _code(swapped)
     for bound in (keyword.arg for keyword in node.keywords if keyword.arg in _OTHER):
         yield f"the `{bound}=` in {_shown(node)}", code.replace(f"{bound}=", f"{_OTHER[bound]}=")
-    if len(node.args) == 2 and all(isinstance(argument, ast.Name) for argument in node.args):
-        swapped = ast.Call(node.func, node.args[::-1], node.keywords)
+    are_names = len(node.args) == 2 and all(isinstance(value, ast.Name) for value in node.args)
+    for i, pair in enumerate(pairwise(node.args)) if are_names or name == "Sequential" else ():
+        swapped = ast.Call(
+            node.func, [*node.args[:i], *pair[::-1], *node.args[i + 2 :]], node.keywords
+        )
         yield f"the order of the arguments in {_shown(node)}", _code(swapped)
     if name == "ReLU":
         yield (
