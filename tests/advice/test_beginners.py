@@ -180,6 +180,12 @@ def test_a_counter_in_the_state_is_not_blamed_for_a_wrong_output():
     assert "come back" not in told("add_bits", forward, states=2)
 
 
+def test_an_edit_that_only_adds_neurons_does_not_hide_the_slip():
+    forward = "return (x + 2 * (x - knots[1:-1]).relu().sum(1, keepdim=True)) * knots[1]"
+    message = told("square", forward, "knots = torch.linspace(0, m, 2**m + 1)")
+    assert "line 4: look at whether you mean `m` in `torch.linspace" in message
+
+
 def test_layers_in_the_wrong_order_are_found():
     setup = (
         "one, two = nn.Linear(2, 3, bias=False), nn.Linear(3, 1, bias=False)\n"

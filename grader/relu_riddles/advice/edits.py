@@ -32,7 +32,9 @@ def place_to_edit(inquiry: Inquiry, failure: Failure, check: Check) -> str:
             return ""
     checks = inquiry.riddle.checks
     mended = {edit: [other for other in checks if _mends(inquiry, other, edit)] for edit in found}
-    best = max(found, key=lambda edit: len(mended[edit]))
+    # More neurons can make up for a fault without mending it, so a smaller network wins a tie.
+    sizes = {e: net.neuron_count for e in found if (net := inquiry.circuit(arguments, edit=e))}
+    best = max(found, key=lambda edit: (len(mended[edit]), -sizes.get(edit, 0)))
     # An edit can fit the default arguments by chance, and would then lead away from the fault.
     if not any(other.ranges for other in mended[best]) and _uses_its_arguments(inquiry, best):
         return ""

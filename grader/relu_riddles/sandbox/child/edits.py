@@ -70,7 +70,7 @@ def rarer_edits(node: ast.AST, parent: ast.AST, terms: list[str]) -> Iterator[Ed
     names = [term for term in terms if not term[0].isdigit()]
     is_name = code in names
     if is_name or _is_sum(node) or isinstance(node, ast.Subscript):
-        yield from ((f"whether you mean {shown}", name) for name in names)
+        yield from ((f"whether you mean {shown}", name) for name in [*names, "1"])
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         for name, change in product(names, ("", "- 1", "- 1.5")):
             yield f"the fixed number {shown}", f"{name} {change}"
