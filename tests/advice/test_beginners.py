@@ -172,6 +172,11 @@ def test_too_few_neurons_are_not_called_enough(riddle, forward, check):
     assert "expected" in message and "are enough" not in message and "are right" not in message
 
 
+def test_a_state_that_decays_is_not_blamed_for_a_wrong_output():
+    forward = "s = state / 2 + x.sum(1, True)\nreturn (s >= 1).float() + (s >= 1.5).float(), s"
+    assert "come back" not in told("add_bits", forward)
+
+
 def test_a_counter_in_the_state_is_not_blamed_for_a_wrong_output():
     forward = (
         "s = x.sum(1) + state[:, 0]\ncarry = (s >= 2).float()\n"

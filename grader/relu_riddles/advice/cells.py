@@ -69,8 +69,11 @@ def states_reached(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
         f"Your state takes more than {_STATES} different values, though the cell has only a few "
         f"cases to tell apart. Make it come back to the same few. {working(inquiry, suspect)}"
     )
-    # Of several numbers, one may grow and do no harm.
-    return Advice(runs_away.strip(), "state runs away") if len(start) == 1 else None
+    # A decaying state also takes many values. Of several numbers, one may grow, and do no harm.
+    early, ever = (max(abs(state[0]) for state in some) for some in (states[:3], states))
+    miss = suspect.failure.miss
+    is_cause = len(start) == 1 and ever > 2 * early and miss and len(miss.sequence) > 1
+    return Advice(runs_away.strip(), "state runs away") if is_cause else None
 
 
 def _differ(machine: Machine, one: list[Symbol], other: list[Symbol]) -> bool:
