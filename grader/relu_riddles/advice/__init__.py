@@ -7,8 +7,9 @@ from dataclasses import replace
 from relu_riddles.advice import floats, numbers
 from relu_riddles.advice.edits import place_to_edit
 from relu_riddles.advice.inquiry import Inquiry, Suspect
-from relu_riddles.advice.rules import RULES, right_by_default
+from relu_riddles.advice.rules import RULES
 from relu_riddles.advice.smallest import smallest_failure
+from relu_riddles.advice.working import right_by_default
 from relu_riddles.judging.judge import Failure
 from relu_riddles.judging.networks import Networks
 from relu_riddles.model.check import Arguments

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from relu_riddles.advice.examples import examples, outputs_on
 from relu_riddles.advice.inquiry import Advice, Inquiry, Suspect
-from relu_riddles.advice.working import working
+from relu_riddles.advice.working import right_by_default, working
 from relu_riddles.common.text import number
 from relu_riddles.model.affine import Affine, combine, variable
 from relu_riddles.model.check import claim_for
@@ -90,7 +90,8 @@ def weights_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
             " Neurons that are on together add up, so each weight has to make just the change "
             f"of {'the output' if circuit.has_steps else 'slope'} where its neuron switches."
         )
-    return Advice(f"{text} {working(inquiry, suspect)}".strip(), "output weights off")
+    more = right_by_default(inquiry, suspect.check, arguments) or working(inquiry, suspect)
+    return Advice(f"{text} {more}".strip(), "output weights off")
 
 
 def _refit(circuit: Circuit, claim: Claim, skips: bool = True) -> list[Affine]:
@@ -174,9 +175,10 @@ def threshold_off(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
     moved = replace(last, z=last.z - float(low + high) / 2)
     if low >= high or not inquiry.proves(replace(circuit, neurons=(*before, moved)), suspect.claim):
         return None
+    more = right_by_default(inquiry, suspect.check, suspect.network.arguments)
     return Advice(
         f"Only the bias of your last neuron, {circuit.name(index)}, is off. Its sum has to pass 0 "
-        f"just where the label changes. {working(inquiry, suspect)}".strip(),
+        f"just where the label changes. {more or working(inquiry, suspect)}".strip(),
         "threshold off",
     )
 

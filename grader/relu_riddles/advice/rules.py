@@ -23,12 +23,12 @@ from relu_riddles.advice.outputs import (
 )
 from relu_riddles.advice.stored import rounded_weight
 from relu_riddles.advice.switches import none_switches
-from relu_riddles.advice.working import working
-from relu_riddles.common.text import assignments, printable
+from relu_riddles.advice.working import right_by_default, working
+from relu_riddles.common.text import printable
 from relu_riddles.judging.judge import TOO_MANY_NEURONS
 from relu_riddles.judging.networks import BuiltNetwork
 from relu_riddles.model import shape
-from relu_riddles.model.check import Arguments, Check, Mistake, claim_for
+from relu_riddles.model.check import Mistake, claim_for
 from relu_riddles.model.claim import Claim
 from relu_riddles.model.trial import Alteration, Trial
 
@@ -186,18 +186,6 @@ def _in_general(inquiry: Inquiry, suspect: Suspect) -> Advice:
     facts = [dead, place.text, *shown] if place else [dead, unused, *shown, general]
     label = "dead neuron" if dead else (place or suspect.failure.finding).label
     return Advice(" ".join(filter(None, facts)), label)
-
-
-def right_by_default(inquiry: Inquiry, check: Check, arguments: Arguments) -> str:
-    """A sentence for a builder that meets this check's claim with its default arguments, or ""."""
-    usual = dict(inquiry.riddle.parameters)
-    changed = [f"`{name}`" for name in usual if usual[name] != arguments[name]]
-    if changed and inquiry.is_right(check, usual):
-        return (
-            f"Your network is right with {assignments(usual)}. Look for a number or a line in "
-            f"your builder that fits only that, and should follow {' or '.join(changed)}."
-        )
-    return ""
 
 
 RULES: list[Callable[[Inquiry, Suspect], Advice | None]] = [

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from relu_riddles.advice.inquiry import Inquiry, Suspect
-from relu_riddles.common.text import number
+from relu_riddles.common.text import assignments, number
 from relu_riddles.model.affine import nearest_float
+from relu_riddles.model.check import Arguments, Check
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.spelling import activation, weighted_sum
 from relu_riddles.proof.exact import heads_along
@@ -55,3 +56,15 @@ def _switching_points(circuit: Circuit, names: list[str]) -> str:
 def state_text(state: Sequence[Fraction]) -> str:
     numbers = ", ".join(number(nearest_float(x)) for x in state)
     return numbers if len(state) == 1 else f"({numbers})"
+
+
+def right_by_default(inquiry: Inquiry, check: Check, arguments: Arguments) -> str:
+    """A sentence for a builder that meets this check's claim with its default arguments, or ""."""
+    usual = dict(inquiry.riddle.parameters)
+    changed = [f"`{name}`" for name in usual if usual[name] != arguments[name]]
+    if changed and inquiry.is_right(check, usual):
+        return (
+            f"Your network is right with {assignments(usual)}. Look for a number or a line in "
+            f"your builder that fits only that, and should follow {' or '.join(changed)}."
+        )
+    return ""
