@@ -23,8 +23,9 @@ lint: .venv/ready .venv/biome
 	$(BIN)/lint-imports
 	.venv/biome/node_modules/.bin/biome ci --error-on-warnings grader
 
+# The prover has one thread, as in the commands. A second would only spin, and count as its time.
 bench: compiled
-	$(BIN)/python benchmarks/prover.py
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/prover.py
 	$(BIN)/python benchmarks/right_answers.py
 	$(BIN)/python benchmarks/architectures.py
 	$(BIN)/python benchmarks/large_class.py
