@@ -176,8 +176,7 @@ def _trained(inquiry: Inquiry, suspect: Suspect) -> Advice | None:
 def _in_general(inquiry: Inquiry, suspect: Suspect) -> Advice:
     check, circuit = suspect.check, suspect.network.circuit
     # A check that adds a limit to an earlier one has advice on that limit, not on a wrong output.
-    limits = check.budget is not None or check.depth is not None or not check.skips
-    general = "" if check.needs and limits else check.advice_on(shape.of(circuit))
+    general = "" if check.needs and check.limits_size else check.advice_on(shape.of(circuit))
     dead = dead_neurons(inquiry, circuit, suspect.claim)
     unused = _input_unused(inquiry, suspect)
     place = None if unused else none_switches(inquiry, suspect)

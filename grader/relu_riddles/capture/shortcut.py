@@ -19,8 +19,9 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from relu_riddles.capture.calling import Forward
-from relu_riddles.capture.tape import BIAS, Tape, Value, reciprocal
+from relu_riddles.capture.tape import Element, Tape, Value, reciprocal
 from relu_riddles.capture.torch_private import is_autocasting, tensors, was_written
+from relu_riddles.model.affine import ONE
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.neuron import Activation
 from relu_riddles.model.settings import Limits
@@ -28,6 +29,7 @@ from relu_riddles.model.settings import Limits
 Row = list[Any]  # the values in one row of a tensor of the shape (batch,) or (batch, columns)
 Result = tuple[Row, int]  # and the tensor's number of dimensions
 
+_BIAS = Value(0, ONE)
 _ROWS = 7  # few layers are as wide as this
 _MOST_ANSWERS = 10_000  # values that Python is given; a loop may be waiting for a NaN to get small
 
@@ -138,24 +140,12 @@ def _is_on_constants(func: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     return is_known and not any(_ROWS in tensor.shape for tensor in tensors(args))
 
 
-def _signed_sum(first: int, second: int) -> Callable[..., Result]:
+def _pairwise(join: Callable[[Tape, Element, Element], Element]) -> Callable[..., Result]:
     def rule(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
         left, right, dimensions = follower.operands(a, b)
-        total, pairs = follower.tape.total, zip(left, right, strict=True)
-        return [total(((first, x), (second, y))) for x, y in pairs], dimensions
+        return [join(follower.tape, x, y) for x, y in zip(left, right, strict=True)], dimensions
 
     return rule
-
-
-def _times(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
-    left, right, dimensions = follower.operands(a, b)
-    return [follower.tape.total((pair,)) for pair in zip(left, right, strict=True)], dimensions
-
-
-def _divided(follower: _Follower, _: Any, a: Any, b: Any) -> Result:
-    left, right, dimensions = follower.operands(a, b)
-    pairs = zip(map(reciprocal, right), left, strict=True)
-    return [follower.tape.total((pair,)) for pair in pairs], dimensions
 
 
 def _each(change: Callable[[Tape, Value], object]) -> Callable[..., Result]:
@@ -176,7 +166,7 @@ def _linear(
     biases = [0] * len(lines) if bias is None else follower.constants(bias)
     for line, offset in zip(lines, biases, strict=True):
         line.append(offset)
-    return follower.tape.layer([*follower.table_row(x), BIAS], lines), 2
+    return follower.tape.layer([*follower.table_row(x), _BIAS], lines), 2
 
 
 def _product(follower: _Follower, func: Any, x: Tensor, weight: Tensor) -> Result:
@@ -214,11 +204,11 @@ def _readers(attributes: str) -> list[Any]:
 
 
 _SPELLINGS: dict[str, Callable[..., Result]] = {
-    "add __add__ __radd__": _signed_sum(1, 1),
-    "sub __sub__": _signed_sum(1, -1),
-    "__rsub__": _signed_sum(-1, 1),
-    "mul __mul__ __rmul__": _times,
-    "div __truediv__": _divided,
+    "add __add__ __radd__": _pairwise(lambda tape, a, b: tape.total(((1, a), (1, b)))),
+    "sub __sub__": _pairwise(lambda tape, a, b: tape.total(((1, a), (-1, b)))),
+    "__rsub__": _pairwise(lambda tape, a, b: tape.total(((-1, a), (1, b)))),
+    "mul __mul__ __rmul__": _pairwise(lambda tape, a, b: tape.total(((a, b),))),
+    "div __truediv__": _pairwise(lambda tape, a, b: tape.total(((reciprocal(b), a),))),
     "neg __neg__": _each(lambda tape, x: tape.total(((-1, x),))),
     "relu": _each(Tape.kink),
     "abs __abs__": _each(lambda tape, x: tape.kink(x, -1)),

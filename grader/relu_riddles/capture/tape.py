@@ -42,8 +42,6 @@ class Illegal(Value):
 
 Element = Value | Number
 
-BIAS = Value(0, ONE)  # what the last weight of a `layer` reads, if that is a bias
-
 
 class Tape:
     """The neurons that each row of a batch has made. All rows must end with the same circuit.

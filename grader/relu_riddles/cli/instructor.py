@@ -123,7 +123,7 @@ def release(
 
     if assignment:
         files, path = (
-            CourseHandout(pack, settings, assignment, variants).files(),
+            CourseHandout(pack, settings, assignment).files(variants),
             folder / f"{assignment}.zip",
         )
         path.write_bytes(zipped({name: text.encode() for name, text in files.items()}))

@@ -69,8 +69,8 @@ def add_assignment(
     else:
         pack = pack.choose(riddles or settings.riddles)
     warnings = require_sound(pack, settings)
-    handout = CourseHandout(pack, settings, name, {})
-    roles = _roles(handout.files()[NOTEBOOK])
+    handout = CourseHandout(pack, settings, name)
+    roles = _roles(handout.files({})[NOTEBOOK])
 
     # nbgrader looks for alembic on the PATH, where an environment that is not activated lacks it.
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
@@ -91,9 +91,8 @@ def add_assignment(
         new = variants_from(pack, course.store.seed)
         given = stored_variants(pack, course.folder("source"))
         remarks += (_kept(course, riddle) for riddle in given if given[riddle] != new[riddle])
-        handout = CourseHandout(pack, settings, name, new | given) if new else handout
         place, course_id = _prepare_exchange(course), course.directory.course_id
-        files = handout.files(course=course_id, exchange=place)
+        files = handout.files(new | given, course=course_id, exchange=place)
         files[NOTEBOOK] = _with_solution_regions(files[NOTEBOOK], course)
         for file, text in files.items():
             write_whole(course.folder("source") / file, text.encode(), 0o664)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from relu_riddles.common.errors import InputError
 from relu_riddles.common.text import number
-from relu_riddles.course.counting import Owned, each_owner
+from relu_riddles.course.counting import Owned, each_owner, first_stamp
 from relu_riddles.course.enrolling import no_such_student
 from relu_riddles.course.grading_run import GradingRun, Options, keep_with_groups
 from relu_riddles.course.layout import Course
@@ -79,7 +79,7 @@ def _line(
     state: State, student: str, place: int, same: list[Owned]
 ) -> tuple[int, str, str, str, str]:
     work, standing = same[0].work, state.standings.get(student)
-    stamp = min(filter(None, (hand_in.received.stamp for hand_in in same)), default=None)
+    stamp = first_stamp(same, same[0])
     worth = state.worth(standing.members if standing else [student], work, stamp)
     by_hand = state.manual.counting(state.manual.own[student], work)
     is_whole = None not in (state.gradings[work].scores | by_hand).values()

@@ -26,7 +26,7 @@ def why_waiting(state: State, student: str) -> str:
     result, posted = state.results[student], state.posted.get(student)
     if not result.standing or result.grading:
         return ""
-    works = [hand_in.work for hand_in in result.standing.contenders]
+    works = result.standing.works
     if all(map(state.grading_of, works)):
         return _MUST_CHOOSE
     if all(work in state.gradings for work in works):

@@ -52,6 +52,11 @@ class Standing:
     since_choice: Sequence[Owned] = ()
 
     @property
+    def works(self) -> list[str]:
+        """Those of the contenders."""
+        return [hand_in.work for hand_in in self.contenders]
+
+    @property
     def shown(self) -> Owned:
         """The one to put into `submitted/`."""
         return self.counts or max(self.contenders, key=_preference)
@@ -62,7 +67,7 @@ class Standing:
         return len(self.contenders) > 1 and not self.shown.owner_is_proved
 
     def time_of(self, hand_in: Owned) -> datetime | None:
-        return _first_stamp(self.hand_ins, hand_in)
+        return first_stamp(self.hand_ins, hand_in)
 
 
 class Scorer(Protocol):
@@ -144,7 +149,7 @@ def _standing(
         return None
     best: Owned | None = contenders[0]
     if len(contenders) > 1:
-        worths = {h.work: scorer.worth(members, h.work, _first_stamp(own, h)) for h in contenders}
+        worths = {h.work: scorer.worth(members, h.work, first_stamp(own, h)) for h in contenders}
         best = _lowering_nothing(ranked, worths)
     counts = best if best and not best.objection else None
     return Standing(owner.group, members, own, contenders, counts)
@@ -192,7 +197,7 @@ def _lowering_nothing(ranked: list[Owned], worths: Mapping[str, float | None]) -
     return [hand_in for hand_in in ranked if known[hand_in.work] == top][-1]
 
 
-def _first_stamp(own: list[Owned], hand_in: Owned) -> datetime | None:
+def first_stamp(own: list[Owned], hand_in: Owned) -> datetime | None:
     """The same files count from the first time that they were handed in."""
     return min(
         filter(None, (h.received.stamp for h in own if h.work == hand_in.work)), default=None

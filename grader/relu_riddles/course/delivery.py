@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from relu_riddles.model.settings import DEFAULT_ASSIGNMENT, Settings
 from relu_riddles.student.last_hand_in import remember
-from relu_riddles.student.submit import ZIP_NAME, HandIn, folder_of, write_zip
+from relu_riddles.student.self_check import folder_of
+from relu_riddles.student.submit import ZIP_NAME, HandIn, write_zip
 
 _NO_NBGRADER = (
     "Your course takes work through nbgrader, which is not installed here. To hand in that way, "

@@ -56,7 +56,7 @@ def grade_course(
         had_feedback = bool(course.students("feedback"))
         state, works = settle(course), dict[str, str]()
         for standing in each_owner(run.wanted(state)):
-            student, own = standing.members[0], [h.work for h in standing.contenders]
+            student, own = standing.members[0], standing.works
             due = [work for work in own if run.is_due(state, work)]
             # Files that were graded before, as another student's too, are new for this one.
             if announced := course.store.announced.get(student):
@@ -77,7 +77,7 @@ def waiting_elsewhere(course: Course) -> Iterator[str]:
     for other in course.others():
         with suppress(InputError):  # it is told when that assignment is graded
             state = settle(other)
-            works = ([h.work for h in s.contenders] for s in each_owner(state.standings))
+            works = (s.works for s in each_owner(state.standings))
             if count := sum(not all(map(state.grading_of, own)) for own in works):
                 waits = f"{other.assignment} has {counted(count, 'submission')} to grade too"
                 yield f"{waits}: run `{other.command('grade')}` in the course."

@@ -201,9 +201,11 @@ def _release_up_to_date(course: Course, stock: Stock) -> None:
 def _export_up_to_date(courses: list[Course], stock: Stock) -> None:
     command, states = courses[0].app, {c.assignment: _settled_or_warn(c) for c in courses}
     for name, state in states.items():
-        concerns = state and Concerns(state)
-        for student in state.results if state else ():
-            for concern in concerns.of(student) if concerns else ():
+        if state is None:
+            continue
+        concerns = Concerns(state)
+        for student in state.results:
+            for concern in concerns.of(student):
                 command.log.warning("%s: %s: %s", name, student, concern)
     stock()
     if type(plugin := command.plugin_inst).export is CsvExportPlugin.export:

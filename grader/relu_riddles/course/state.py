@@ -37,7 +37,7 @@ class Result:
     @property
     def tally(self) -> Tally:
         scores = {cell: mark.score for cell, mark in self.valid.marks.items()}
-        works = [hand_in.work for hand_in in self.standing.contenders] if self.standing else []
+        works = self.standing.works if self.standing else []
         return Tally(scores, None if self.valid.unscored else self.valid.final, works)
 
     @property

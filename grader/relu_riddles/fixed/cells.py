@@ -94,7 +94,7 @@ class Cell:
             effort.spend(len(moves) * (1 + len(self.start)))
             given = self._inputs(moves, Bounds(states[before].T, states[before].T))
             values = self._plan.floats({i: x.low for i, x in given.items()})
-            margins, states = self._split(np.array(np.broadcast_arrays(moves, *values)[1:]))
+            margins, states = self._split(_stacked(moves, values))
             margin, automata = margins.min(axis=0), self._following[moves]
             history.append((moves, before))
             for row in np.flatnonzero(self._margins.sure(Bounds(margin, margin))[1])[:tries]:

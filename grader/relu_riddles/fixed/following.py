@@ -48,31 +48,48 @@ def follow(graph: Graph, weights: Weights, claim: Claim, given: Sequence[Any]) -
     """`given` is tokens, the rows of a board, a point, or for a cell a list for each call."""
     stored = Filled(graph, weights)
     followed = _follow(stored, claim, given)
-    if False in followed.right and stored.on_paper is not stored:
-        typed = _follow(stored.on_paper, claim, given)
+    if False in followed.right and (on_paper := stored.on_paper) is not stored:
+        typed = _follow(on_paper, claim, given)
         return followed if False in typed.right else typed
     return followed
 
 
+def expected_for(filled: Filled, claim: Claim, given: Sequence[Any]) -> list[Fraction | None]:
+    """The labels that `follow` gives, without running the network."""
+    rows = _rows(given)
+    if machine := claim.cases[0].machine:
+        return [x for labels in machine.run(_calls(rows)) for x in labels]
+    numbers = list(map(plainly, rows.flat))
+    output = filled.output(shape_of(claim, len(numbers)))
+    return labels_at(claim, numbers, len(Margins(filled.wiring, claim.tolerance).places(output)))
+
+
+def _rows(given: Sequence[Any]) -> Any:
+    return np.array(given, dtype=object).reshape(len(given), -1)
+
+
+def _calls(rows: Any) -> list[tuple[int, ...]]:
+    return [tuple(map(int, call)) for call in rows]
+
+
 def _follow(filled: Filled, claim: Claim, given: Sequence[Any]) -> Followed:
-    rows = np.array(given, dtype=object).reshape(len(given), -1)
+    rows, expected = _rows(given), expected_for(filled, claim, given)
     numbers = list(map(plainly, rows.flat))
     shape = shape_of(claim, len(numbers))
     if filled.graph.initial_state:
         *blocks, outputs = _over_time(filled, rows.astype(float))
     else:
         own = filled.pass_for(shape)
-        *blocks, outputs = _seen(own, _values(filled, own, list(map(float, numbers))))
+        *blocks, outputs = _seen(own, _values(_plan(filled, own), list(map(float, numbers))))
     if machine := claim.cases[0].machine:
-        calls = [tuple(map(int, call)) for call in rows]
-        expected: list[Fraction | None] = [x for labels in machine.run(calls) for x in labels]
+        calls = _calls(rows)
         right: list[bool | None] = []
         with suppress(Undecided):
             for call in Cell(filled, machine, claim.tolerance).calls(calls, Effort(_EFFORT)):
                 right += call.right
         right += [None] * (len(expected) - len(right))
     else:
-        expected, right = _judged(filled, claim, shape, numbers)
+        right = _judged(filled, claim, shape, numbers, expected)
     return Followed(blocks, outputs.values, expected, right)
 
 
@@ -83,13 +100,17 @@ def output_for(filled: Filled, given: Sequence[Any]) -> Floats:
         return _over_time(filled, numbers.reshape(len(given), -1))[-1].values
     shapes = (own.shape for own in filled.graph.passes if prod(own.shape) == numbers.size)
     own = filled.pass_for(next(shapes, numbers.shape))
-    return _seen(own, _values(filled, own, list(numbers.flat)))[-1].values
+    return _seen(own, _values(_plan(filled, own), list(numbers.flat)))[-1].values
 
 
-def _values(filled: Filled, own: Pass, numbers: list[float]) -> dict[int, float]:
+def _plan(filled: Filled, own: Pass) -> Plan:
     nodes = [node for block in (*own.shown, own.output) for node in block.nodes] + [*own.state]
-    values = Plan(filled.wiring, nodes).floats(dict(enumerate(numbers)))
-    return dict(zip(nodes, map(float, values), strict=True))
+    return Plan(filled.wiring, nodes)
+
+
+def _values(plan: Plan, numbers: list[float]) -> dict[int, float]:
+    values = plan.floats(dict(enumerate(numbers)))
+    return dict(zip(plan.roots, map(float, values), strict=True))
 
 
 def _seen(own: Pass, values: dict[int, float]) -> list[Seen]:
@@ -101,8 +122,9 @@ def _seen(own: Pass, values: dict[int, float]) -> list[Seen]:
 
 def _over_time(filled: Filled, calls: Floats) -> list[Seen]:
     own, state, seen = filled.pass_for(calls.shape[1:]), list(filled.graph.initial_state), []
+    plan = _plan(filled, own)
     for call in calls:
-        values = _values(filled, own, [*call, *state])
+        values = _values(plan, [*call, *state])
         state = [values[node] for node in own.state]
         seen.append(_seen(own, values))
     return [
@@ -112,16 +134,14 @@ def _over_time(filled: Filled, calls: Floats) -> list[Seen]:
 
 
 def _judged(
-    filled: Filled, claim: Claim, shape: Shape, numbers: list[Any]
-) -> tuple[list[Fraction | None], list[bool | None]]:
+    filled: Filled, claim: Claim, shape: Shape, numbers: list[Any], expected: list[Fraction | None]
+) -> list[bool | None]:
     margins, effort = Margins(filled.wiring, claim.tolerance), Effort(_EFFORT)
     places = margins.places(filled.output(shape))
-    expected = labels_at(claim, numbers, len(places))
-    right = [
+    return [
         None if label is None else margins.is_right(place, label, numbers, effort)
         for place, label in zip(places, expected, strict=True)
     ]
-    return expected, right
 
 
 def labels_at(claim: Claim, numbers: Sequence[Number], places: int) -> list[Fraction | None]:

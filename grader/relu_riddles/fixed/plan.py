@@ -57,13 +57,13 @@ class Plan:
                     del values[read]
             yield values[root]
 
-    def floats(self, inputs: Inputs, dtype: Any = np.float64) -> list[Any]:
+    def floats(self, inputs: Inputs) -> list[Any]:
         def compute(index: int, node: Node, reads: list[Any]) -> Any:
             if reads:
                 return OPERATIONS[node.operation].value(*reads)
             if node.operation == "number":
-                return dtype(nearest_float(self.numbers[index]))
-            return np.asarray(inputs[node.detail], dtype)
+                return np.float64(nearest_float(self.numbers[index]))
+            return np.asarray(inputs[node.detail], np.float64)
 
         return list(self.run(compute))
 

@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 from math import prod
-from operator import le
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from relu_riddles.fixed.finite import Tables, Wrong
 from relu_riddles.fixed.leaks import find_leak
 from relu_riddles.fixed.margins import Margins
 from relu_riddles.fixed.plan import Plan
-from relu_riddles.model import shape
 from relu_riddles.model.affine import nearest_float
 from relu_riddles.model.automaton import Machine, Symbol
 from relu_riddles.model.circuit import Circuit
@@ -47,13 +45,8 @@ def judge(network: Circuit | Filled, claim: Claim, cap: int, simplify: bool = Tr
     if not all(case.function for case in claim.cases) or network.weight_count > _FEW_WEIGHTS:
         return _judge_circuit(network, claim, cap, simplify)
     stored = typed = as_filled(network, claim)
-    # Budgets are counted on the stored reading, so the other may not have what it lacks.
-    if (
-        network.has_steps
-        and network.typed
-        and all(map(le, shape.of(network.typed), shape.of(network)))
-    ):
-        typed = as_filled(network.typed, claim)
+    if reading := provers.second_reading(network):
+        typed = as_filled(reading, claim)
     return _judge_readings(stored, typed, claim, Effort(cap), simplify)
 
 

@@ -28,6 +28,10 @@ class Machine:
     def symbols(self) -> list[Symbol]:
         return list(self.moves[0])
 
+    @property
+    def outputs(self) -> int:
+        return len(self.moves[0][self.symbols[0]].outputs)
+
     def run(self, sequence: Sequence[Symbol]) -> Iterator[tuple[Fraction, ...]]:
         """The outputs after each symbol."""
         state = 0

@@ -57,6 +57,10 @@ class Check:
         if not all(isinstance(values, range) and values for values in self.ranges.values()):
             raise TypeError(f"each of the ranges of {self.name} must be a range(...) with values")
 
+    @property
+    def limits_size(self) -> bool:
+        return self.budget is not None or self.depth is not None or not self.skips
+
     def neurons_allowed(self, arguments: Arguments) -> int | None:
         return self.budget(**arguments) if callable(self.budget) else self.budget
 

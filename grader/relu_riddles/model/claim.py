@@ -112,7 +112,7 @@ class Case:
             )
         elif isinstance(target, Automaton):
             self.machine, self.pieces = _machine(self.box, target, conditions), ()
-            self.outputs = len(self.machine.moves[0][self.machine.symbols[0]].outputs)
+            self.outputs = self.machine.outputs
         else:
             targets = target if isinstance(target, Sequence) else [target]
             self.pieces, self.outputs = tuple(_pieces(self.box, targets, conditions)), len(targets)
@@ -304,7 +304,7 @@ class Claim:
     def classes(self) -> int:
         """With WINS, how many outputs the targets call for."""
         if self.machine:
-            return len(self.machine.moves[0][self.machine.symbols[0]].outputs)
+            return self.machine.outputs
         return 1 + max((piece.output for piece in self.pieces), default=0)
 
     def expected(self, point: Sequence[Number], output: int = 0) -> Fraction | None:

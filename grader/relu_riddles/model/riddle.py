@@ -103,7 +103,7 @@ class Riddle:
     def _require_fixed(self) -> None:
         if not callable(self.architecture):
             raise TypeError("an architecture is an nn.Module, or a function that returns one")
-        sized = (c.budget is not None or c.depth is not None or not c.skips for c in self.checks)
+        sized = (check.limits_size for check in self.checks)
         if any(sized) or self.training or self.given or self.units != USUAL_UNITS:
             raise ValueError(
                 "an architecture settles the neurons, so budget, depth, skips, units, training "

@@ -22,17 +22,14 @@ _GRADESCOPE_MIB = 400
 
 
 class CourseHandout:
-    def __init__(
-        self, pack: Pack, settings: Settings, assignment: str, variants: Mapping[str, Variants]
-    ) -> None:
-        self._variants = variants
+    def __init__(self, pack: Pack, settings: Settings, assignment: str) -> None:
         self._pack, self._settings, self._assignment = pack, settings, assignment
         with hidden_checks(GradingConfig(pack, settings, confinement=None)) as checks:
             self.checks = list(checks)
 
-    def files(self, **where_to_hand_in: str) -> dict[str, str]:
+    def files(self, variants: Mapping[str, Variants], **where_to_hand_in: str) -> dict[str, str]:
         further = {c.id: (c.points, c.description) for c in self.checks if not c.rule}
-        handout = Handout(self._pack.riddles, self._settings, further, self._variants)
+        handout = Handout(self._pack.riddles, self._settings, further, variants)
         files = handout.files(stubs=True, notebook=True, grade_cells=True)
         return files | {SETTINGS_FILE: self._public_settings(**where_to_hand_in)}
 

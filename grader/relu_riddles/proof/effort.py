@@ -27,6 +27,6 @@ class Effort:
             payer.spent += work
             payer = payer._whole
 
-    def part(self, share: float, most: float = float("inf")) -> "Effort":
-        """A share of what is left, but not more than `most`."""
-        return Effort(min(share * self.left, most), self)
+    def part(self, share: float) -> "Effort":
+        """A share of what is left."""
+        return Effort(share * self.left, self)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from relu_riddles.common.text import counted
 from relu_riddles.model import shape
 from relu_riddles.model.circuit import Circuit
 from relu_riddles.model.claim import Claim
@@ -20,7 +21,7 @@ def why_undecided(circuit: Circuit, claim: Claim) -> str:
     forms = [*(neuron.z for neuron in circuit.neurons), *circuit.heads]
     layers = shape.depth(circuit)
     size = (
-        f"With {_counted(circuit.neuron_count, 'neuron')} in {_counted(layers, 'layer')}, the "
+        f"With {counted(circuit.neuron_count, 'neuron')} in {counted(layers, 'layer')}, the "
         "network has more cases than the grader could go through"
     )
     if not all(_is_round(form.coefficient(index)) for form in forms for index in form.terms):
@@ -34,7 +35,3 @@ def why_undecided(circuit: Circuit, claim: Claim) -> str:
 def _is_round(weight: Fraction) -> bool:
     digits = abs(weight.numerator) * weight.denominator
     return weight.denominator == 1 or digits // (digits & -digits) < _ROUND
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

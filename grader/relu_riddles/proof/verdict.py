@@ -53,7 +53,7 @@ def judge(circuit: Circuit, claim: Claim, cap: int, simplify: bool = True) -> Ve
         raise GraderFault("a claim about a cell needs an Automaton as its target")
     if given := claim.given:
         return _judge_difference(circuit, given, claim, cap, simplify)
-    if circuit.has_steps and circuit.typed and _is_no_larger(circuit.typed, circuit):
+    if second_reading(circuit):
         return _judge_both_readings(circuit, claim, Effort(cap), simplify)
     return _judge_reading(circuit, claim, Effort(cap), simplify)
 
@@ -69,9 +69,13 @@ def _judge_difference(
     return verdict._replace(miss=miss._replace(expected=expected, got=got))
 
 
-def _is_no_larger(typed: Circuit, stored: Circuit) -> bool:
-    """Budgets are counted on the stored reading, so the other may not have what it lacks."""
-    return all(map(le, shape.of(typed), shape.of(stored)))
+def second_reading(stored: Circuit) -> Circuit | None:
+    """The network as typed, where that counts too.
+
+    Budgets are counted on the stored reading, so the other may not have what it lacks.
+    """
+    typed = stored.typed if stored.has_steps else None
+    return typed if typed and all(map(le, shape.of(typed), shape.of(stored))) else None
 
 
 def _judge_both_readings(circuit: Circuit, claim: Claim, effort: Effort, simplify: bool) -> Verdict:

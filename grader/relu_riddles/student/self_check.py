@@ -21,7 +21,7 @@ _PREPARED = 3  # riddles: more would take longer than torch
 
 def handout_settings(path: Path, pack: Pack) -> Settings:
     """Read the course's points and limits. Their `pack` is never followed: that would run code."""
-    settings = read_settings(path if path.is_dir() else path.parent)
+    settings = read_settings(folder_of(path))
     if missing := [name for name in settings.riddles if not pack.offers_riddle(name)]:
         raise InputError(
             f"{SETTINGS_FILE} says that this hand-out has the riddle {missing[0]!r}, which is "
@@ -45,7 +45,7 @@ def self_check_config(path: Path, pack: Pack, only: tuple[str, ...] = ()) -> Gra
     for riddle in pack.riddles[:_PREPARED] if not only else ():
         with suppress(Exception):  # a pack's error is reported with the check that it belongs to
             prepare_self_check(riddle)
-    variants = stored_variants(pack, path if path.is_dir() else path.parent)
+    variants = stored_variants(pack, folder_of(path))
     return GradingConfig(
         pack,
         settings,
@@ -68,3 +68,7 @@ def read_own_files(path: Path, limits: Limits) -> Submission:
         if path.name in files:
             return Submission(files, name_of(path), only=path.name)
     return read_submission(path, limits)
+
+
+def folder_of(path: Path) -> Path:
+    return path if path.is_dir() else path.parent

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.program import NOTEBOOK
@@ -22,9 +22,8 @@ def session_statements(cells: Sequence[str]) -> list[Statement]:
 
 def session_file(saved: Submission) -> str:
     """A name for the session's notebook that no saved file has."""
-    numbered = (f"session-{number}.ipynb" for number in count(2))
-    usual = [name for name in (NOTEBOOK, "session.ipynb") if name not in saved.files]
-    return usual[0] if usual else next(name for name in numbered if name not in saved.files)
+    names = chain((NOTEBOOK, "session.ipynb"), (f"session-{number}.ipynb" for number in count(2)))
+    return next(name for name in names if name not in saved.files)
 
 
 def with_session(

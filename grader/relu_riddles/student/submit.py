@@ -20,7 +20,7 @@ from relu_riddles.model.settings import SETTINGS_FILE
 from relu_riddles.packs.handout import Handout
 from relu_riddles.student.gathering import gather
 from relu_riddles.student.last_hand_in import losses
-from relu_riddles.student.self_check import self_check
+from relu_riddles.student.self_check import folder_of, self_check
 from relu_riddles.student.session import session_file, with_session
 from relu_riddles.submission.attempts import SubmittedCode
 from relu_riddles.submission.files import read_submission
@@ -81,10 +81,6 @@ def prepare_hand_in(path: Path, config: GradingConfig, cells: Sequence[str] = ()
         [*losses(folder_of(path), report), *(missing or report.attention), *unanswered],
         config.settings.assignment,
     )
-
-
-def folder_of(path: Path) -> Path:
-    return path if path.is_dir() else path.parent
 
 
 def _blank_notebook(config: GradingConfig) -> bytes:

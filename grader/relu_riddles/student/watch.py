@@ -13,7 +13,7 @@ from relu_riddles.grading.checks import public_checks
 from relu_riddles.grading.config import GradingConfig
 from relu_riddles.model.attempt import Attempt
 from relu_riddles.model.report import Report
-from relu_riddles.student.self_check import read_own_files, self_check
+from relu_riddles.student.self_check import folder_of, read_own_files, self_check
 from relu_riddles.submission.attempts import FoundAttempts, SubmittedCode
 
 
@@ -23,7 +23,7 @@ def watch(path: Path, config: GradingConfig) -> Iterator[tuple[Report, list[str]
     riddles = [riddle for riddle in config.pack.riddles if riddle.id in checked]
     seen: dict[str, object] = {}
     latest: dict[str, Report] = {}
-    for _ in _saves(path if path.is_dir() else path.parent):
+    for _ in _saves(folder_of(path)):
         submission = read_own_files(path, config.settings.limits)
         code = SubmittedCode(submission, config.pack.riddles, config.settings.limits)
         now = {riddle.id: _inputs(code.search(riddle)) for riddle in riddles}

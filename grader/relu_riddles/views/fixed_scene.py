@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from relu_riddles.fixed.filled import Filled
-from relu_riddles.fixed.following import Followed, follow
+from relu_riddles.fixed.following import Followed, expected_for, follow
 from relu_riddles.fixed.inputs import examples
 from relu_riddles.fixed.plan import Plan
 from relu_riddles.fixed.traces import graph_of
@@ -69,7 +69,7 @@ class FixedScene:
 
     @cached_property
     def followed(self) -> Followed:
-        return self._follow(self.given)
+        return follow(self.graph, self.filled.weights, self.claim, self.given)
 
     @property
     def expected(self) -> Floats:
@@ -139,11 +139,9 @@ class FixedScene:
     def output_at(self, xs: Floats, output: int) -> Floats:
         return drawable(self.sweep(xs[:, None])[-1][1][:, output])
 
-    def _follow(self, given: list[Any]) -> Followed:
-        return follow(self.graph, self.filled.weights, self.claim, given)
-
     def _variety(self, given: list[Any]) -> tuple[int, int]:
-        counts = Counter(label for label in self._follow(given).expected if label is not None)
+        labels = expected_for(self.filled, self.claim, given)
+        counts = Counter(label for label in labels if label is not None)
         return counts.total() - max(counts.values(), default=0), len(given)
 
 

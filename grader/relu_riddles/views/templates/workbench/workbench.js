@@ -1,5 +1,5 @@
 // What both explorers share: they keep the work, undo it, look for errors, and copy it as code.
-// The element's `data-scene` is written by views/explorer.py. A subclass has:
+// The element's `data-scene` is written by views/explorer/. A subclass has:
 //
 //   state          all that Undo brings back, as something that JSON can hold
 //   code           the network, as a builder
