@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -33,10 +32,9 @@ def pristine_course(tmp_path_factory, private_jupyter):
 @pytest.fixture
 def course(pristine_course, tmp_path):
     """A copy of a new course, with an exchange of its own."""
-    root = shutil.copytree(pristine_course, tmp_path / "course")
-    config = root / "nbgrader_config.py"
-    config.write_text(config.read_text().replace(str(pristine_course), str(root)))
-    return root
+    from support.courses import copied
+
+    return copied(pristine_course, tmp_path / "course")
 
 
 @pytest.fixture

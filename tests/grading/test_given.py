@@ -14,8 +14,6 @@ from relu_riddles.authoring import Case, Claim, integers
 from relu_riddles.catalogue.generating import generated, practice_variants, sample_of
 from relu_riddles.catalogue.pack import Pack, open_pack
 from relu_riddles.common.errors import InputError
-from relu_riddles.grading.grade import grade_submission
-from relu_riddles.grading.hidden import hidden_checks
 from relu_riddles.lms import gradescope
 from relu_riddles.model.circuit import circuit_of
 from relu_riddles.model.settings import Settings
@@ -23,8 +21,7 @@ from relu_riddles.model.variants import Variants
 from relu_riddles.packs.handout import Handout
 from relu_riddles.packs.verify import solutions, verify
 from relu_riddles.packs.wheel import write_wheel
-from relu_riddles.submission.files import Submission
-from support import ROOT, config, encoded, graded, run, write
+from support import ROOT, config, graded, graded_with, run, write
 
 BOTH = open_pack(None, ["needle", "shrink"])
 NEEDLE, SHRINK = BOTH.offers
@@ -47,8 +44,7 @@ def returning(value, variants=None):
     imports = "import numpy as np, torch\nfrom relu_riddles import given\n"
     source = f"{imports}def build_needle(): return {value}"
     chosen = replace(config(("needle",), BOTH), variants={"needle": variants} if variants else {})
-    with hidden_checks(chosen) as checks:
-        return grade_submission(Submission(encoded({"needle.py": source})), checks, chosen)
+    return graded_with({"needle.py": source}, chosen)
 
 
 @pytest.fixture(scope="module")
@@ -132,15 +128,13 @@ def test_the_courses_copy_decides_and_a_practice_answer_asks_for_attention(cours
 def test_a_network_that_is_only_too_large_is_not_taken_for_a_practice_answer():
     files = {"shrink.py": (SHRINK.home.solutions / "near_misses/shrink/unchanged.py").read_bytes()}
     chosen = replace(config(("shrink",), BOTH), variants={"shrink": practice_variants(SHRINK)})
-    with hidden_checks(chosen) as checks:
-        report = grade_submission(Submission(files), checks, chosen)
+    report = graded_with(files, chosen)
     assert (report.score, report.attention) == (0, [])
 
 
 def test_a_right_answer_to_a_riddle_with_no_points_is_no_mix_up():
     chosen = replace(config(("needle",), BOTH), settings=Settings(points={"needle.accuracy": 0}))
-    with hidden_checks(chosen) as checks:
-        assert grade_submission(Submission(SOLVED), checks, chosen).all_passed
+    assert graded_with(SOLVED, chosen).all_passed
 
 
 def test_a_builder_reads_the_graders_copy_and_not_the_students(course_variants):

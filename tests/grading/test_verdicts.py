@@ -15,7 +15,7 @@ from relu_riddles.lms import gradescope
 from relu_riddles.model.settings import Limits, Settings
 from relu_riddles.packs.verify import verify
 from relu_riddles.submission.files import Submission
-from support import IMPORTS, SOLVED, config, encoded, graded, min_answer, result, write
+from support import IMPORTS, SOLVED, config, encoded, graded, graded_with, min_answer, result, write
 
 DEFINITION = """
 from relu_riddles.authoring import *
@@ -130,9 +130,7 @@ def test_secret_values_follow_the_seed_and_the_code(riddle, name):
     def drawn(seed, extra):
         spy = f"own = build_{riddle}\ndef build_{riddle}(**a):\n    print(a['{name}'])\n"
         files = encoded({f"{riddle}.py": f"{source}\n{extra}\n{spy}    return own(**a)\n"})
-        chosen = replace(config(pack=pack), seed=seed)
-        with hidden_checks(chosen) as checks:
-            report = grade_submission(Submission(files), checks, chosen)
+        report = graded_with(files, replace(config(pack=pack), seed=seed))
         assert report.all_passed
         return report.attempts[riddle].printed
 

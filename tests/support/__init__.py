@@ -87,7 +87,10 @@ def config(only=(), pack=PACK, secrets=(), **limits):
 
 def graded(work, *only, hidden=True, **options):
     """Grade files, given as a path or by their names, in this process."""
-    chosen = config(only, **options)
+    return graded_with(work, config(only, **options), hidden)
+
+
+def graded_with(work, chosen, hidden=True):
     if isinstance(work, Path):
         submission = read_submission(work, chosen.settings.limits)
     else:

@@ -2,12 +2,9 @@
 
 from dataclasses import replace
 
-from relu_riddles.grading.checks import public_checks
-from relu_riddles.grading.grade import grade_submission
-from relu_riddles.submission.files import Submission
 from relu_riddles.views.explorer import SCRIPTS, explorer_of
 from relu_riddles.views.html import render
-from support import IMPORTS, PACK, config, encoded
+from support import IMPORTS, PACK, config, graded_with
 
 EVERY = PACK.choose(offer.riddle.id for offer in PACK.on_offer)
 
@@ -15,8 +12,7 @@ EVERY = PACK.choose(offer.riddle.id for offer in PACK.on_offer)
 def self_checked(riddle, source, arguments=None):
     """The checks of one network: that for these arguments, or for the defaults."""
     chosen = replace(config((riddle.id,), EVERY), replay=arguments or riddle.parameters)
-    work = Submission(encoded({riddle.filename: source}), "sample")
-    return grade_submission(work, public_checks(chosen), chosen)
+    return graded_with({riddle.filename: source}, chosen, hidden=False)
 
 
 def explorer_page(scene):

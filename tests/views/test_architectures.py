@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import replace
-from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ from relu_riddles.views.pages import report_page
 from relu_riddles.views.plots import fit_pictures
 from relu_riddles.views.prompt import Shell
 from support import graded
+from support.architectures import filled, solution
 from support.browser import (
     as_a_phone,
     copied_code,
@@ -98,12 +98,8 @@ def test_a_failure_is_drawn_explained_and_explored(opened, name):
     "offer", [o for o in EVERY.offers if o.riddle.is_fixed], ids=lambda o: o.riddle.id
 )
 def test_no_error_is_found_in_a_solution(opened, offer):
-    riddle, graph = offer.riddle, graph_of(offer.riddle)
-    exec(offer.secrets[0].read_text(), names := {})
-    given = names[riddle.builder]()
-    given = given.state_dict() if hasattr(given, "state_dict") else given
-    weights = {key: [0.0] * prod(shape) for key, shape in graph.tensors.items()}
-    weights |= {key: np.float32(own).ravel().tolist() for key, own in given.items()}
+    riddle = offer.riddle
+    weights = filled(riddle, solution(riddle)).weights
     scene = replace(FixedScene.of(riddle, None), weights=weights)
     browser = opened(explorer_page(scene))
     assert all("no error found" in line["text"] for line in forecast(browser).values())
